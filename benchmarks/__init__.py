@@ -1,0 +1,1 @@
+"""Times acl_py beside its peers, and checks every result. See `python -m benchmarks --help`."""

@@ -1,0 +1,117 @@
+"""What a call costs on the host, measured on tensors too small for the device's work to show."""
+
+import functools
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import acl_py as acl
+from benchmarks import floor
+from benchmarks.case import Case, dense
+from benchmarks.ours import Resident, attempt
+from benchmarks.results import Row, Timing
+from benchmarks.suites import SMALLEST
+from benchmarks.timing import measure
+from benchmarks.workloads import SWEEPS
+
+_VALIDATE_LIMIT = 50e-6
+_BARE_LAUNCHES_FOR_EACH = 3
+_FUNCTION_ALLOWANCE = 25e-6
+_IMPORT_LIMIT = 0.1
+
+# Ours, NVIDIA's, PoCL's and pyopencl's.
+_CACHES = ("ACL_PY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR", "XDG_CACHE_HOME")
+_CACHE_STATES = ("cold", "warm")
+_TIME_IMPORT = """
+import time, numpy
+start = time.perf_counter()
+import acl_py
+print(time.perf_counter() - start)
+"""
+
+
+def host_rows(
+    device: acl.Device, device_name: str | None, wanted: Callable[[str], bool]
+) -> Iterator[Row]:
+    if wanted("import"):
+        yield _row("import", attempt(_time_import, "import"), _IMPORT_LIMIT)
+    dst, src = floor.buffers(device, 16)
+    bare = floor.time_launch(floor.copier(device, dst, src, 16))
+    yield _row("bare-launch", Timing(bare))
+    seen = set()
+    for series, make in SWEEPS.items():
+        case = make(SMALLEST)
+        name = case.operator.function_name
+        if name in seen or not case.operator.available:
+            continue
+        seen.add(name)
+        # Each row of a set depends on the one before it, so the set is timed whole.
+        if any(wanted(f"{name}:{step}") for step in ("validate", "run_op", "function")):
+            try:
+                yield from _repeated_calls(name, case, device, bare)
+            except Exception as error:
+                yield _row(name, Timing.failed(error))
+        if any(wanted(f"{name}:first-{state}") for state in _CACHE_STATES):
+            yield from _first_calls(name, series, device_name)
+
+
+def _row(name: str, timing: Timing, limit: float | None = None) -> Row:
+    return Row(suite="host", name=name, group="host", ours=timing, limit=limit)
+
+
+def _repeated_calls(name: str, case: Case, device: acl.Device, bare: float) -> Iterator[Row]:
+    operator = case.operator
+    validate = functools.partial(
+        operator.kernel.validate, *map(dense, case.operands), **case.attributes
+    )
+    validate().raise_if_error()
+    seconds = measure(validate, lambda status: None)
+    yield _row(f"{name}:validate", Timing(seconds), _VALIDATE_LIMIT)
+
+    resident = Resident(case, case.reference(), device)
+    kernel = resident.configure()
+    run_op = resident.time_kernel(kernel)
+    limit = _BARE_LAUNCHES_FOR_EACH * len(kernel.explain().launches) * bare
+    yield _row(f"{name}:run_op", run_op, limit)
+
+    def bind(*tensors: acl.Tensor) -> Callable[[], object]:
+        arguments = operator.function_arguments(tensors)
+        bounds = {} if operator.indices is None else {"bounds": "skip"}
+        return functools.partial(
+            operator.function, *arguments, **case.attributes, **bounds, out=tensors[-1]
+        )
+
+    function = resident.time(bind, lambda result: device.queue.finish())
+    yield _row(f"{name}:function", function, (run_op.seconds or 0) + _FUNCTION_ALLOWANCE)
+
+
+def _first_calls(name: str, series: str, device_name: str | None) -> Iterator[Row]:
+    arguments = ["-m", "benchmarks.first_call", series, *([device_name] if device_name else [])]
+    with tempfile.TemporaryDirectory() as folder:
+        caches = {variable: tempfile.mkdtemp(dir=folder) for variable in _CACHES}
+        for state in _CACHE_STATES:
+            timing = attempt(functools.partial(_time_process, arguments, caches), state)
+            yield _row(f"{name}:first-{state}", timing)
+
+
+def _time_import() -> Timing:
+    times = (_time_process(["-c", _TIME_IMPORT], {}).seconds or 0 for _ in range(5))
+    return Timing(statistics.median(times))
+
+
+def _time_process(arguments: list[str], environment: dict[str, str]) -> Timing:
+    """Run a new Python, which prints the seconds that it measured."""
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise RuntimeError(f"exit status {done.returncode}: {done.stderr[-200:]}")
+    return Timing(float(done.stdout.split()[-1]))

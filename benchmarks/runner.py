@@ -1,0 +1,98 @@
+"""Turns planned rows into measured ones."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import attrs
+
+import acl_py as acl
+from benchmarks.case import CORES, Array, Case
+from benchmarks.ours import Resident, attempt, time_round_trip
+from benchmarks.peers import Peer
+from benchmarks.results import Row, Timing
+from benchmarks.suites import Task, matches
+
+# Each prepared task holds up to a gigabyte.
+_WAVE = min(2 * CORES, 24)
+
+
+@attrs.frozen
+class _Prepared:
+    case: Case
+    expected: Array
+    least_bytes: int
+
+
+def _prepare(task: Task) -> _Prepared:
+    case = task.make()
+    return _Prepared(case, case.reference(), case.operator.least_bytes(case))
+
+
+@attrs.frozen
+class Runner:
+    """`variants` holds patterns: each capable variant that matches one is timed as well."""
+
+    device: acl.Device
+    copy_rate: float
+    peers: Mapping[str, Peer]
+    variants: Sequence[str] = ()
+
+    def run(self, tasks: Sequence[Task]) -> Iterator[Row]:
+        """Prepare several tasks on all cores, then time them with nothing else running."""
+        for start in range(0, len(tasks), _WAVE):
+            wave = tasks[start : start + _WAVE]
+            with ThreadPoolExecutor(CORES) as pool:
+                futures = [pool.submit(_prepare, task) for task in wave]
+            for task in wave:
+                yield from self._task(task, futures.pop(0))
+
+    def _task(self, task: Task, future: Future[_Prepared]) -> Iterator[Row]:
+        peers = functools.cache(lambda: self._peers(future.result()) if task.with_peers else {})
+        for layout, rows in task.rows.items():
+            resident = None
+            for row in rows:
+                try:
+                    data = future.result()
+                    resident = resident or Resident(data.case, data.expected, self.device, layout)
+                    row = self._ours(row, data, resident)
+                except Exception as error:
+                    yield attrs.evolve(row, ours=Timing.failed(error))
+                else:
+                    yield row if row.suite == "cliffs" else self._beside(row, data.case, peers())
+
+    def _ours(self, row: Row, data: _Prepared, resident: Resident) -> Row:
+        kernel = resident.configure(ordered=row.ordered)
+        plan = kernel.explain()
+
+        def time(name: str, build: Callable[[], Any]) -> Timing:
+            return attempt(lambda: resident.time_kernel(build(), ordered=row.ordered), name)
+
+        ours = time(plan.variant, lambda: kernel)
+        variants = {
+            name: ours
+            if name == plan.variant
+            else time(name, functools.partial(kernel.with_variant, name))
+            for name in plan.capable
+            if matches(name, self.variants)
+        }
+        round_trip = functools.partial(time_round_trip, data.case, data.expected, self.device)
+        return attrs.evolve(
+            row,
+            operands=str(data.case),
+            ours=ours,
+            floor=data.least_bytes / self.copy_rate,
+            scratch_bytes=plan.scratch_bytes,
+            variants=variants,
+            round_trip=attempt(round_trip, "round trip") if row.suite == "sweep" else None,
+        )
+
+    def _peers(self, data: _Prepared) -> dict[str, Timing]:
+        timings = {name: peer.time(data.case, data.expected) for name, peer in self.peers.items()}
+        return {name: timing for name, timing in timings.items() if timing}
+
+    def _beside(self, row: Row, case: Case, peers: dict[str, Timing]) -> Row:
+        promises_order = row.ordered and case.any_order is not None
+        rivals = [name for name in peers if self.peers[name].repeatable or not promises_order]
+        return attrs.evolve(row, peers=peers, rivals=rivals)
