@@ -1,0 +1,41 @@
+"""A validation-rules engine and OpenCL tensor executor, modelled on Arm Compute Library."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from acl_py.functions import scatter
+from acl_py.kernels.scatter import ScatterKernel
+from acl_py.runtime.errors import DeviceError
+from acl_py.tensor_info import TensorInfo
+from acl_py.validate import Config, Status, ValidationError
+from acl_py.window import Window
+
+__all__ = [
+    "Config",
+    "Device",
+    "DeviceError",
+    "ScatterKernel",
+    "Status",
+    "Tensor",
+    "TensorInfo",
+    "ValidationError",
+    "Window",
+    "scatter",
+]
+
+if TYPE_CHECKING:
+    from acl_py.runtime.device import Device
+    from acl_py.runtime.tensor import Tensor
+else:
+
+    def __getattr__(name: str) -> Any:
+        # These two load OpenCL, which validation must do without.
+        if name not in ("Device", "Tensor"):
+            raise AttributeError(f"module 'acl_py' has no attribute {name!r}")
+        value = globals()[name] = getattr(
+            importlib.import_module(f"acl_py.runtime.{name.lower()}"), name
+        )
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,83 @@
+// Offsets, and walks over strided operands. addressing.py packs these structs.
+//
+// Every program is built with WIDE (64-bit offsets), GPU, PTX (NVIDIA's compute capability, or 0)
+// and SIMULATOR. Define OPERANDS before including this to walk other than two operands. A header
+// is expanded once, at its first #include, even if that is inside an #if.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifndef OPERANDS
+#define OPERANDS 2
+#endif
+
+#if SIMULATOR
+#define INLINE static  // inlining leaves intrinsics that Oclgrind does not know
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
+// A GPU keeps an array in registers only if every index into it is a constant.
+#if GPU
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+
+// An offset or a count, in elements. It is unsigned and a negative stride wraps around, so finish
+// the sum before adding it to a pointer. Without WIDE, all offsets and counts are below 2^31.
+#if WIDE
+typedef ulong idx;
+typedef ulong2 idx2;
+typedef struct { idx value; } Divisor;
+INLINE idx divide(idx n, const Divisor *by) { return n / by->value; }
+#else
+typedef uint idx;
+typedef uint2 idx2;
+typedef struct { idx value, magic, shift; } Divisor;
+INLINE idx divide(idx n, const Divisor *by) { return (mul_hi(n, by->magic) + n) >> by->shift; }
+#endif
+
+// Divides *n in place, and returns the remainder.
+INLINE idx split(idx *n, const Divisor *by)
+{
+    const idx quotient = divide(*n, by), remainder = *n - quotient * by->value;
+    *n = quotient;
+    return remainder;
+}
+
+// A launch may have fewer work-items than there is work, so each strides through it.
+#define FOR_EACH(i, count) for (idx i = get_global_id(0); i < (count); i += get_global_size(0))
+
+// The run of `count` things that task number `task` of `tasks` takes, as (first, end).
+INLINE idx2 share(idx count, idx task, idx tasks)
+{
+    const idx each = (count + tasks - 1) / tasks;
+    return (idx2)(min(count, task * each), min(count, (task + 1) * each));
+}
+
+#define MAX_INNER_AXES 8
+
+typedef struct {
+    idx inner_axes;
+    idx start[OPERANDS];
+    idx outer_stride[OPERANDS];
+    struct { Divisor size; idx stride[OPERANDS]; } inner[MAX_INNER_AXES];  // innermost first
+} Walk;
+
+typedef struct { idx of[OPERANDS]; } Offsets;
+
+// Each operand's offset at step i of the walk.
+INLINE Offsets locate(const Walk *walk, idx i)
+{
+    Offsets at;
+    UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] = walk->start[o];
+    if (walk->inner_axes) {
+        UNROLL for (int a = 0; a < MAX_INNER_AXES; a++) {
+            if (a >= walk->inner_axes) break;
+            const idx along = split(&i, &walk->inner[a].size);
+            UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] += along * walk->inner[a].stride[o];
+        }
+    }
+    UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] += i * walk->outer_stride[o];
+    return at;
+}

@@ -1,0 +1,153 @@
+"""`Dispatcher`: the inside of `run_op`. Importing this loads OpenCL."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from acl_py.kernels import run_rules
+from acl_py.kernels.prepared import Choice, Prepared
+from acl_py.runtime.device import Device, in_order
+from acl_py.runtime.lane import Lane
+from acl_py.runtime.memory import VECTOR_ALIGNMENT
+from acl_py.runtime.opencl import cl, process
+from acl_py.runtime.tensor import Tensor
+from acl_py.validate import Config
+from acl_py.validate.config import validate
+from acl_py.validate.device_rules import BUFFER_SIZE
+from acl_py.window import Window
+
+if TYPE_CHECKING:
+    from acl_py.kernels.kernel import Kernel
+
+_PLANS_KEPT = 128
+
+
+class Dispatcher:
+    """Checks each call against the configuration, and keeps the plans of recent ones."""
+
+    def __init__(
+        self, kind: type[Kernel[Any]], config: Any, device: Device, choice: Choice | None = None
+    ) -> None:
+        process.enter()
+        self._kind, self.config, self.device = kind, config, device
+        self._choice = choice or Choice()
+        self._names: tuple[str, ...] = config.schema().operands
+        self.configured = Prepared(kind, config, device, self._choice)
+        key = (None, *((info, VECTOR_ALIGNMENT) for info in config.operands.values()))
+        self._plans: dict[tuple[Any, ...], Prepared] = {key: self.configured}
+        self._evicting = threading.Lock()
+
+    def forcing(self, variant: str, wide: bool, local_size: int | None) -> Dispatcher:
+        names = [each.name for each in self._kind.variants]
+        if variant not in names:
+            raise ValueError(
+                f"unknown variant {variant!r}: {self.config.op} has {', '.join(names)}"
+            )
+        limit = self.device.info.max_group
+        if local_size is not None and (type(local_size) is not int or not 1 <= local_size <= limit):
+            raise ValueError(f"local_size must be an integer from 1 to {limit}, got {local_size!r}")
+        return Dispatcher(self._kind, self.config, self.device, Choice(variant, wide, local_size))
+
+    def run(
+        self,
+        tensors: Sequence[Tensor],
+        window: Window | None,
+        queue: cl.CommandQueue | None,
+        wait_for: Iterable[cl.Event] | None,
+    ) -> cl.Event:
+        prepared = self.prepare(tensors, window)
+        lane = self.device._lane if queue is None else self._lane_for(queue, prepared.config)
+        memories = [tensor._memory for tensor in tensors]
+        spaces = [memory.space for memory in memories]
+        devices = [tensor._device for tensor in tensors]
+        if (
+            spaces.count(spaces[-1]) > 1
+            or devices.count(self.device) < len(devices)
+            or memories[-1].read_only
+        ):
+            self._check_placement(tensors, prepared.config)
+        waits = () if wait_for is None else list(wait_for)
+        if prepared.guard is not None:
+            flag = np.zeros(1, np.uint32)
+            lane.run(prepared.guard, memories, waits, result=flag).wait()
+            if flag[0]:
+                assert self._kind.guard is not None
+                readers = {name: t.numpy for name, t in zip(self._names, tensors, strict=True)}
+                raise self._kind.guard.error(prepared.config, readers)
+        return lane.run(prepared.work, memories, waits)
+
+    def prepare(self, tensors: Sequence[Tensor], window: Window | None) -> Prepared:
+        try:
+            key = (window, *[(tensor._info, tensor._memory.alignment) for tensor in tensors])
+            return self._plans[key]
+        except (AttributeError, KeyError, TypeError):
+            pass
+        prepared = self._prepare_anew(tensors, window)
+        with self._evicting:
+            self._plans[key] = prepared
+            if len(self._plans) > _PLANS_KEPT:
+                del self._plans[next(iter(self._plans))]
+        return prepared
+
+    def _prepare_anew(self, tensors: Sequence[Tensor], window: Window | None) -> Prepared:
+        process.enter()
+        self._check_types(tensors, window)
+        named = dict(zip(self._names, tensors, strict=True))
+        actual = self.config.replace(**{name: tensor.info for name, tensor in named.items()})
+        status = validate(actual, self.device.info)
+        # These tensors exist, so they fit, even if padding recovered from a view runs past the end.
+        violations = tuple(each for each in status.violations if each.rule != BUFFER_SIZE.id)
+        run_rules.enforce(
+            actual,
+            (run_rules.DTYPE, run_rules.SHAPE),
+            attrs.evolve(status, violations=violations),
+            **{f"configured {name}": info for name, info in self.config.operands.items()},
+        )
+        if window is not None:
+            uncut = tuple(self._kind.uncut_axes(actual))
+            run_rules.enforce(actual, [run_rules.WINDOW], window=window, uncut_axes=uncut)
+        alignment = {name: tensor._memory.alignment for name, tensor in named.items()}
+        return Prepared(self._kind, actual, self.device, self._choice, window, alignment)
+
+    def _check_types(self, tensors: Sequence[object], window: object) -> None:
+        if len(tensors) != len(self._names):
+            raise TypeError(f"expected the tensors {', '.join(self._names)}, got {len(tensors)}")
+        for name, tensor in zip(self._names, tensors, strict=True):
+            if not isinstance(tensor, Tensor):
+                raise TypeError(
+                    f"{name} must be a Tensor, got {type(tensor).__name__}: use Tensor.from_numpy "
+                    "or Tensor.from_pyopencl"
+                )
+        if window is not None and not isinstance(window, Window):
+            raise TypeError(f"window must be a Window, got {type(window).__name__}")
+
+    def _check_placement(self, tensors: Sequence[Tensor], actual: Config) -> None:
+        *inputs, (_, dst) = named = list(zip(self._names, tensors, strict=True))
+        programs = self.device._lane.programs  # one for each context and device
+        foreign = tuple(name for name, t in named if t._device._lane.programs is not programs)
+        shared = tuple(name for name, tensor in inputs if tensor._shares_memory(dst))
+        if foreign or shared or dst._memory.read_only:
+            run_rules.enforce(
+                actual,
+                (run_rules.DEVICE, run_rules.ALIAS, run_rules.WRITABLE),
+                operands_on_another_device=foreign,
+                inputs_sharing_memory_with_dst=shared,
+                dst_is_writable=not dst._memory.read_only,
+            )
+
+    def _lane_for(self, queue: cl.CommandQueue, actual: Config) -> Lane:
+        process.enter()
+        if not isinstance(queue, cl.CommandQueue):
+            raise TypeError(f"queue must be a pyopencl.CommandQueue, got {type(queue).__name__}")
+        own = self.device.queue
+        ours, ordered = (queue.context, queue.device) == (own.context, own.device), in_order(queue)
+        if not (ours and ordered):
+            run_rules.enforce(
+                actual, [run_rules.QUEUE], queue_is_of_the_device=ours, queue_is_in_order=ordered
+            )
+        return self.device._lane_for(queue)

@@ -1,0 +1,58 @@
+// The reduction, given as REDUCTION, on the elements of element.cl.
+
+#define UPDATE 1
+#define ADD 2
+#define SUB 3
+#define MUL 4
+#define MIN 5
+#define MAX 6
+
+#define ARITHMETIC (REDUCTION == ADD || REDUCTION == SUB || REDUCTION == MUL)
+
+#include "element.cl"
+#if ARITHMETIC
+#include "arithmetic.cl"
+#endif
+
+// Which operand each walk's two offsets are for.
+#define INDICES 0
+#define DST 0
+#define UPDATES 1
+
+// What dst holds after one update.
+INLINE bits combine(bits old, bits update)
+{
+#if REDUCTION == UPDATE
+    return update;
+#elif REDUCTION == ADD
+    return to_bits(to_number(old) + to_number(update));
+#elif REDUCTION == SUB
+    return to_bits(to_number(old) - to_number(update));
+#elif REDUCTION == MUL
+    return to_bits(to_number(old) * to_number(update));
+#else
+    const bool better = REDUCTION == MIN ? ordered(update) < ordered(old) : ordered(update) > ordered(old);
+    return !is_nan(old) & (better | is_nan(update)) ? update : old;
+#endif
+}
+
+// Where order does not matter, updates can be combined apart from dst. Such a partial result
+// starts from IDENTITY, and `merge` applies it.
+#if REDUCTION == MIN
+#define IDENTITY ((bits)(KIND == FLOAT ? INFINITY_BITS : KIND == SIGNED ? ~SIGN_BIT : ALL_BITS))
+#elif REDUCTION == MAX
+#define IDENTITY ((bits)(KIND == FLOAT ? INFINITY_BITS | SIGN_BIT : KIND == SIGNED ? SIGN_BIT : 0))
+#elif REDUCTION == MUL
+#define IDENTITY ((bits)1)
+#else
+#define IDENTITY ((bits)(KIND == FLOAT ? SIGN_BIT : 0))
+#endif
+
+INLINE bits merge(bits old, bits partial)
+{
+#if REDUCTION == SUB
+    return to_bits(to_number(old) + to_number(partial));
+#else
+    return combine(old, partial);
+#endif
+}

@@ -1,0 +1,169 @@
+"""`Lane`: an in-order queue with its scratch pool, and the code that enqueues on it."""
+
+import atexit
+import threading
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from acl_py.runtime.memory import Memory, finished
+from acl_py.runtime.opencl import cl, process
+from acl_py.runtime.plan import Buffer, Commands, LocalMemory, Zero
+from acl_py.runtime.programs import Programs
+from acl_py.validate.device_rules import DeviceInfo
+
+_ZERO = np.zeros(1, np.uint32)
+_IDLE_SCRATCH_SHARE = 16  # a pool keeps at most this fraction of the device's memory unused
+
+_LANES: "weakref.WeakSet[Lane]" = weakref.WeakSet()
+# A kernel's arguments keep no host memory alive, so borrowed buffers wait here for their events.
+_HELD: "dict[Lane, deque[tuple[cl.Event, Memory]]]" = {}
+_HOLDING = threading.RLock()
+
+
+class Executable:
+    """`Commands` with their kernels compiled, so that a run only fills in the buffers."""
+
+    def __init__(self, commands: Commands, programs: Programs) -> None:
+        self.scratch = commands.scratch
+        self.steps: list[tuple[Any, ...]] = []
+        for step in commands.steps:
+            if isinstance(step, Zero):
+                self.steps.append((None, step.buffer.number, step.nbytes, None, None))
+                continue
+            given = step.arguments
+            fixed = [cl.LocalMemory(a.nbytes) if isinstance(a, LocalMemory) else a for a in given]
+            holes = [(at, a.number) for at, a in enumerate(given) if isinstance(a, Buffer)]
+            kernel = programs.kernel(step)
+            self.steps.append((kernel, step.global_size, step.local_size, fixed, holes))
+
+
+class Lane:
+    """One in-order queue. Its pool may reuse a block at once, because later work runs later."""
+
+    def __init__(self, queue: cl.CommandQueue, info: DeviceInfo) -> None:
+        from pyopencl.tools import ImmediateAllocator, MemoryPool
+
+        self.queue, self._info = queue, info
+        self.programs = Programs.of(queue)
+        # Without ALLOC_HOST_PTR, PoCL reports a failed allocation by crashing at its first use.
+        host = cl.mem_flags.ALLOC_HOST_PTR if info.kind == "cpu" else 0
+        self._allocator = ImmediateAllocator(queue, cl.mem_flags.READ_WRITE | host)
+        self._pool = MemoryPool(self._allocator)
+        _LANES.add(self)
+
+    def allocate(self, nbytes: int) -> Any:
+        """A buffer of its own for a tensor, or None for no bytes."""
+        process.enter()
+        _release_finished()
+        if nbytes > self._info.max_buffer:
+            raise MemoryError(
+                f"{nbytes:,} bytes is more than the largest buffer of {self._info.name}, "
+                f"{self._info.max_buffer:,} bytes"
+            )
+        return self._obtain(self._allocator, nbytes) if nbytes else None
+
+    def run(
+        self,
+        executable: Executable,
+        memories: Sequence[Memory],
+        wait_for: Sequence[cl.Event] = (),
+        *,
+        result: np.ndarray[Any, Any] | None = None,
+    ) -> cl.Event:
+        """Enqueue the steps, which read `memories` and write the last of them.
+
+        With `result` they write only scratch memory, whose first buffer is copied into it.
+        """
+        process.enter()
+        queue, written = self.queue, memories[-1] if result is None else None
+        with self.programs.launching:
+            # All allocation comes first, so that a failure leaves dst untouched.
+            buffers = [memory.buffer for memory in memories]
+            buffers += [self._scratch(nbytes) for nbytes in executable.scratch]
+            waits: list[cl.Event] | None = list(wait_for)
+            for memory in memories:
+                if memory.events or len(memory.last_use) > (self in memory.last_use):
+                    waits += memory.hazards(self, writing=memory is written)  # type: ignore[operator]
+            event = None if executable.steps else cl.enqueue_marker(queue, waits)
+            for kernel, size, local_size, arguments, holes in executable.steps:
+                if kernel is None:
+                    event = cl.enqueue_fill_buffer(
+                        queue, buffers[size], _ZERO, 0, local_size, wait_for=waits
+                    )
+                else:
+                    arguments = arguments.copy()
+                    for at, number in holes:
+                        arguments[at] = buffers[number]
+                    event = kernel(queue, size, local_size, *arguments, wait_for=waits)
+                waits = None
+            assert event is not None
+            for memory in memories:
+                memory.record(self, event, writing=memory is written)
+                if memory.borrowed:
+                    self._hold(event, memory)
+            if result is not None:
+                event = cl.enqueue_copy(queue, result, buffers[len(memories)], is_blocking=False)
+            if executable.scratch:
+                del buffers, arguments
+                self._trim_pool()
+        if _HELD:
+            _release_finished()
+        return event
+
+    def read(self, memory: Memory, start: int, into: np.ndarray[Any, Any]) -> None:
+        """Wait for all work that writes `memory`, then copy bytes from `start` to the host."""
+        process.enter()
+        with self.programs.launching:
+            waits = memory.hazards(self, writing=False)
+            waits += [memory.last_write[1]] if memory.last_write else []
+        if waits:
+            cl.wait_for_events(waits)  # a failed kernel shows here, and not always in a read
+        if into.size:
+            cl.enqueue_copy(self.queue, into, memory.buffer, src_offset=start)
+        _release_finished()
+
+    def _scratch(self, nbytes: int) -> Any:
+        # A pool rounds sizes up, which could pass the limit, or hide an overrun from a simulator.
+        exact = self._info.simulator or 2 * nbytes > self._info.max_buffer
+        return self._obtain(self._allocator if exact else self._pool, nbytes)
+
+    def _trim_pool(self) -> None:
+        if self._pool.managed_bytes > self._info.global_memory // _IDLE_SCRATCH_SHARE:
+            self._pool.free_held()
+
+    def _obtain(self, allocator: Any, nbytes: int) -> Any:
+        for last_try in (False, True):
+            try:
+                return allocator(nbytes)
+            except cl.Error as error:
+                if last_try:
+                    raise MemoryError(
+                        f"{self._info.name} could not allocate {nbytes:,} bytes: {error}"
+                    ) from error
+                with self.programs.launching:
+                    self._pool.free_held()
+
+    def _hold(self, event: cl.Event, memory: Memory) -> None:
+        with _HOLDING:
+            _HELD.setdefault(self, deque()).append((event, memory))
+
+
+def _release_finished() -> None:
+    with _HOLDING:
+        for lane, held in list(_HELD.items()):
+            while held and finished(held[0][0]):
+                held.popleft()
+            if not held:
+                del _HELD[lane]
+
+
+@atexit.register
+def _drain() -> None:
+    """Finish queued work, which would otherwise run on while its memory and driver are unloaded."""
+    if not process.forked:
+        for lane in list(_LANES):
+            lane.queue.finish()

@@ -1,0 +1,84 @@
+"""`Memory`: a device buffer, its place among other buffers, and the work that is using it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from acl_py.runtime.opencl import cl
+
+if TYPE_CHECKING:
+    from acl_py.runtime.lane import Lane
+
+VECTOR_ALIGNMENT = 64  # no kernel needs more, and every driver gives its own buffers this much
+
+
+class Memory:
+    """The storage that a tensor and its views share.
+
+    Attributes:
+        buffer: None if there are no bytes, since OpenCL has no empty buffer.
+        space: Equal for two buffers that can hold the same bytes.
+        base: The buffer's first address within `space`.
+        alignment: Of `base`, in bytes.
+        borrowed: Whether others own the bytes, so that it must outlive the work that uses it.
+        read_only: Whether its owner forbade kernels to write it.
+        events: The list in which pyopencl arrays over this buffer keep their unfinished work.
+        last_write: The latest write by us, and where it was enqueued.
+        last_use: The latest read or write by us on each queue.
+    """
+
+    def __init__(self, buffer: Any, events: list[cl.Event] | None = None) -> None:
+        self.buffer = buffer
+        self.borrowed = events is not None
+        self.read_only = self.borrowed and _has_flag(buffer, cl.mem_flags.READ_ONLY)
+        self.events = events
+        self.space, self.base = _locate(buffer) if self.borrowed else (_address(buffer), 0)
+        self.alignment = min(self.base & -self.base or VECTOR_ALIGNMENT, VECTOR_ALIGNMENT)
+        self.last_write: tuple[Lane, cl.Event] | None = None
+        self.last_use: dict[Lane, cl.Event] = {}
+
+    def hazards(self, lane: Lane, *, writing: bool) -> list[cl.Event]:
+        """What work on `lane` must wait for. Its own queue is in order, so needs no event."""
+        earlier = self.last_use.items() if writing else filter(None, [self.last_write])
+        events = list(self.events or ())
+        for other, event in earlier:
+            if other is not lane:
+                other.queue.flush()
+                events.append(event)
+        return events
+
+    def record(self, lane: Lane, event: cl.Event, *, writing: bool) -> None:
+        """Note work that waited for `hazards`."""
+        if writing:
+            self.last_write, self.last_use = (lane, event), {lane: event}
+            if self.events is not None:
+                self.events[:] = [event]
+            return
+        if lane not in self.last_use:
+            self.last_use = {other: e for other, e in self.last_use.items() if not finished(e)}
+        self.last_use[lane] = event
+
+
+def finished(event: cl.Event) -> bool:
+    """Whether the work is over. A negative status is a failure, which is over too."""
+    return event.command_execution_status <= cl.command_execution_status.COMPLETE
+
+
+def _address(buffer: Any) -> int | None:
+    return None if buffer is None else int(buffer.int_ptr)
+
+
+def _has_flag(buffer: Any, flag: int) -> bool:
+    return buffer is not None and bool(buffer.get_info(cl.mem_info.FLAGS) & flag)
+
+
+def _locate(buffer: Any) -> tuple[int | str | None, int]:
+    if buffer is None:
+        return None, 0
+    parent = buffer.get_info(cl.mem_info.ASSOCIATED_MEMOBJECT)
+    root, offset = (buffer, 0) if parent is None else (parent, buffer.get_info(cl.mem_info.OFFSET))
+    if _has_flag(root, cl.mem_flags.USE_HOST_PTR):
+        return "host", root.get_host_array((1,), np.uint8).ctypes.data + offset
+    return _address(root), offset

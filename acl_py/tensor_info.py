@@ -1,0 +1,358 @@
+"""`TensorInfo`: what a tensor looks like in memory, with no data and no OpenCL."""
+
+import functools
+import math
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, cast
+
+import attrs
+import numpy as np
+from numpy.typing import DTypeLike
+
+from acl_py.dtypes import DType, as_dtype
+from acl_py.strides import Padding, Region, lay_out, recover
+
+Shape: TypeAlias = tuple[int | None, ...]
+
+MAX_RANK = 8
+LAYOUTS = {
+    "nchw": (0, 1, 2, 3),
+    "nhwc": (0, 2, 3, 1),
+    "yxfb": (2, 3, 1, 0),
+    "ncdhw": (0, 1, 2, 3, 4),
+    "ndhwc": (0, 2, 3, 4, 1),
+    "bfyx": (0, 1, 2, 3),
+    "bfzyx": (0, 1, 2, 3, 4),
+}
+_ADDRESS_LIMIT = 2**63
+
+
+@attrs.frozen(init=False, repr=False)
+class TensorInfo:
+    """A frozen, hashable description of a tensor. Two spellings of one description are equal.
+
+    Args:
+        shape: Sizes, outermost first. `None` is a size known only at run time.
+        dtype: One of the twelve dtypes, as NumPy or ACL spells it.
+        padding: `(before, after)` in elements, for each logical axis.
+        layout: The memory order: a name such as "nhwc", or the axes listed outermost first.
+        strides: Any other view, in elements, in place of `padding` and `layout`.
+        offset: Elements that come before the tensor, and before its padding, in the buffer.
+
+    `padding` and `layout` read as None for a view that they cannot describe, and `strides` as
+    None while it depends on a dynamic size.
+    """
+
+    shape: Shape
+    dtype: DType
+    padding: Padding | None
+    layout: tuple[int, ...] | None
+    strides: tuple[int, ...] | None
+    offset: int
+    _hash: int = attrs.field(eq=False)  # run_op hashes every operand at every call
+
+    def __init__(
+        self,
+        shape: Iterable[int | None],
+        dtype: DTypeLike,
+        *,
+        padding: Iterable[Sequence[int]] | None = None,
+        layout: str | Iterable[int] | None = None,
+        strides: Iterable[int] | None = None,
+        offset: int = 0,
+    ) -> None:
+        dims = _as_shape(shape)
+        sizes = cast(tuple[int, ...], dims)
+        pads: Padding | None
+        order: tuple[int, ...] | None
+        if strides is None:
+            pads, order = _as_padding(padding, len(dims)), _as_layout(layout, len(dims))
+            steps = None
+        elif padding is None and layout is None:
+            steps = _one_for_each_axis(strides, len(dims), "strides")
+            steps = tuple(
+                0 if n == 1 else _int(s, "a stride") for n, s in zip(dims, steps, strict=True)
+            )
+            pads, order = (None, None) if None in dims else _recover(sizes, steps)
+        else:
+            raise ValueError("strides stands in place of padding and layout: give one or the other")
+        if pads is not None and order is not None and None not in dims:
+            steps = lay_out(sizes, pads, order)
+        fields = (dims, as_dtype(dtype), pads, order, steps, _count(offset, "offset"))
+        self.__attrs_init__(*fields, hash(fields))
+        self._check_addresses()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(TensorInfo, **self._arguments()), ()  # a hash is for one process
+
+    def _check_addresses(self) -> None:
+        if self.dynamic:
+            return
+        if self.padding is None and (low := self.region.bounds()[0]) < 0:
+            raise ValueError(
+                f"strides {self.strides} reach {-low} elements before the buffer: "
+                f"offset must be at least {self.offset - low}"
+            )
+        if max(self.size, self.nbytes) >= _ADDRESS_LIMIT:
+            raise ValueError(f"{self} is too large to address with 64 bits")
+
+    @classmethod
+    def of(cls, array: Any) -> "TensorInfo":
+        """Describe a NumPy array, a pyopencl array or a Tensor as it lies in memory.
+
+        A NumPy array is taken to begin at its own lowest address.
+        """
+        if isinstance(info := getattr(array, "info", array), TensorInfo):
+            return info
+        if not hasattr(array, "strides"):
+            array = np.asarray(array)
+        dtype = as_dtype(array.dtype)
+        steps = [s if n > 1 else 0 for n, s in zip(array.shape, array.strides, strict=True)]
+        low = Region(0, array.shape, tuple(steps)).bounds()[0]
+        offset = getattr(array, "offset", -low)
+        if any(count % dtype.itemsize for count in (offset, *steps)):
+            raise ValueError(
+                f"byte strides {array.strides} and offset {offset} must be multiples of "
+                f"{dtype}'s {dtype.itemsize} bytes: copy the array first"
+            )
+        strides = [step // dtype.itemsize for step in steps]
+        return cls(array.shape, dtype, strides=strides, offset=offset // dtype.itemsize)
+
+    @classmethod
+    def from_acl(
+        cls,
+        shape: Iterable[int | None],
+        dtype: DTypeLike,
+        *,
+        padding: int | Sequence[int] = 0,
+        layout: str | None = None,
+    ) -> "TensorInfo":
+        """Describe a tensor in ACL's terms.
+
+        Args:
+            shape: ACL's TensorShape, innermost first: (W, H, C, N), or (C, W, H, N) for "nhwc".
+            dtype: For example "F32".
+            padding: ACL's PaddingSize: (top, right, bottom, left), (top_bottom, left_right), or
+                one number for all four.
+            layout: ACL's DataLayout. Axes that ACL leaves off the end of `shape` have size 1.
+        """
+        sides = tuple(padding) if isinstance(padding, Iterable) else (padding,)
+        if len(sides) not in (1, 2, 4):
+            raise ValueError(f"padding must be (top, right, bottom, left), got {padding!r}")
+        top, right, bottom, left = (sides * 4)[:4]
+        sizes = list(_as_shape(shape))
+        pads = [(left, right), (top, bottom)]
+        padded_rank = 2 if top or bottom else 1 if left or right else 0
+        rank = max(len(sizes), padded_rank, len(LAYOUTS.get(str(layout).lower(), ())))
+        sizes += [1] * (rank - len(sizes))
+        pads += [(0, 0)] * rank
+        inner_first = _as_layout(layout, rank)[::-1]
+        places = [inner_first.index(axis) for axis in range(rank)]
+        return cls(
+            [sizes[at] for at in places], dtype, padding=[pads[at] for at in places], layout=layout
+        )
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def dynamic(self) -> bool:
+        """Whether some size is known only at run time."""
+        return None in self.shape
+
+    @property
+    def padded(self) -> bool:
+        return self.padding is not None and any(map(any, self.padding))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """`shape`, for code that needs every size. Like all below, it raises if one is dynamic."""
+        if None in self.shape:
+            raise ValueError(f"{self} has a dynamic size: give every size")
+        return cast(tuple[int, ...], self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self.sizes)
+
+    @property
+    def region(self) -> Region:
+        """Where the elements lie in the buffer, counted in elements."""
+        sizes, strides = self.sizes, self.strides or ()
+        before = sum(pad[0] * step for pad, step in zip(self.padding or (), strides, strict=False))
+        return Region(self.offset + before, sizes, strides)
+
+    @property
+    def nbytes(self) -> int:
+        """The size of a buffer that holds the offset, the elements and their padding."""
+        if self.padding is None:
+            return self.region.bounds()[1] * self.dtype.itemsize
+        extents = [n + a + b for n, (a, b) in zip(self.sizes, self.padding, strict=True)]
+        return (self.offset + math.prod(extents)) * self.dtype.itemsize
+
+    def replace(self, **changes: Any) -> "TensorInfo":
+        """A copy with some constructor arguments changed."""
+        arguments = self._arguments()
+        if changes.get("strides") is not None:
+            arguments |= {"padding": None, "layout": None}
+        elif "padding" in changes or "layout" in changes:
+            arguments |= {"strides": None}
+        return TensorInfo(**(arguments | changes))
+
+    def transpose(self, axes: Iterable[int] | None = None) -> "TensorInfo":
+        """The same memory with its logical axes permuted, or reversed by default."""
+        rank = self.rank
+        given = list(reversed(range(rank)) if axes is None else axes)
+        order = [axis + rank if _int(axis, "an axis") < 0 else axis for axis in given]
+        if sorted(order) != list(range(rank)):
+            raise ValueError(f"axes must list each of {rank} axes once, got {tuple(given)}")
+        shape = [self.shape[axis] for axis in order]
+        if self.padding is None or self.layout is None:
+            return self.replace(shape=shape, strides=[(self.strides or ())[axis] for axis in order])
+        return self.replace(
+            shape=shape,
+            padding=[self.padding[axis] for axis in order],
+            layout=[order.index(axis) for axis in self.layout],
+        )
+
+    def view(self, key: Any) -> "TensorInfo":
+        """The part that NumPy's basic indexing selects: integers, slices, `...` and `None`."""
+        start, sizes, strides, _ = self.region
+        axes = enumerate(zip(sizes, strides, strict=True))
+        shape, steps = [], []
+        for item in _expand_key(key, self.rank):
+            if item is None:
+                shape.append(1)
+                steps.append(0)
+                continue
+            axis, (size, stride) = next(axes)
+            if isinstance(item, slice):
+                picked = range(size)[item]
+                shape.append(len(picked))
+                steps.append(stride * picked.step)
+                start += stride * picked.start
+            elif -size <= item < size:
+                start += stride * (item % size)
+            else:
+                raise IndexError(f"index {item} is outside axis {axis}, of size {size}")
+        return TensorInfo(shape, self.dtype, strides=steps, offset=0 if 0 in shape else start)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form: the constructor's arguments, with defaults left out."""
+        return {name: _plain(value) for name, value in self._arguments().items()}
+
+    def _arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = {"shape": self.shape, "dtype": self.dtype.name}
+        if self.padded:
+            arguments["padding"] = self.padding
+        if self.layout is None:
+            arguments["strides"] = self.strides
+        elif self.layout != tuple(range(self.rank)):
+            arguments["layout"] = self.layout
+        if self.offset:
+            arguments["offset"] = self.offset
+        return arguments
+
+    def __repr__(self) -> str:
+        shape, dtype, *rest = self._arguments().items()
+        keywords = (f", {name}={_named_layout(name, value)!r}" for name, value in rest)
+        return f"TensorInfo({shape[1]}, {dtype[1]!r}{''.join(keywords)})"
+
+
+def _named_layout(argument: str, value: object) -> object:
+    names = (name for name, order in LAYOUTS.items() if argument == "layout" and order == value)
+    return next(names, value)
+
+
+def _plain(value: object) -> object:
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _recover(
+    sizes: tuple[int, ...], strides: tuple[int, ...]
+) -> tuple[Padding | None, tuple[int, ...] | None]:
+    row_major = tuple(range(len(sizes)))
+    if 0 in sizes:
+        return ((0, 0),) * len(sizes), row_major
+    named = [order for order in LAYOUTS.values() if len(order) == len(sizes) and order != row_major]
+    return recover(sizes, strides, [row_major, *named]) or (None, None)
+
+
+def _expand_key(key: Any, rank: int) -> list[int | slice | None]:
+    items = list(key) if isinstance(key, tuple) else [key]
+    for at, item in enumerate(items):
+        if not (item is None or item is ... or isinstance(item, slice)):
+            items[at] = _int(item, "an index into a view (or a slice, ... or None)")
+    used = sum(item is not None and item is not ... for item in items)
+    if used > rank or items.count(...) > 1:
+        raise IndexError(f"too many indices for a tensor of rank {rank}")
+    at = items.index(...) if ... in items else len(items)
+    return [*items[:at], *[slice(None)] * (rank - used), *items[at + 1 :]]
+
+
+def _int(value: Any, what: str) -> int:
+    if type(value) is int:
+        return value
+    if isinstance(value, np.integer) or (isinstance(value, int) and not isinstance(value, bool)):
+        return int(operator.index(value))
+    raise TypeError(f"{what} must be an integer, got {value!r}")
+
+
+def _count(value: object, what: str) -> int:
+    count = _int(value, what)
+    if not 0 <= count < _ADDRESS_LIMIT:
+        raise ValueError(f"{what} must be from 0 to 2**63 - 1, got {count}")
+    return count
+
+
+def _items(value: Any, what: str) -> tuple[Any, ...]:
+    if type(value) is tuple:
+        return value
+    if isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Iterable):
+        raise TypeError(f"{what} must be a sequence, got {value!r}")
+    return tuple(value)
+
+
+def _one_for_each_axis(value: object, rank: int, what: str) -> tuple[Any, ...]:
+    items = _items(value, what)
+    if len(items) != rank:
+        raise ValueError(f"{what} needs one entry for each of {rank} axes, got {value!r}")
+    return items
+
+
+def _as_shape(shape: object) -> Shape:
+    sizes = _items(shape, "shape")
+    if len(sizes) > MAX_RANK:
+        raise ValueError(f"rank is at most {MAX_RANK}, got {len(sizes)}")
+    return tuple([None if n is None else _count(n, "a size (None if dynamic)") for n in sizes])
+
+
+def _as_padding(padding: object, rank: int) -> Padding:
+    if padding is None:
+        return ((0, 0),) * rank
+    pairs = [_items(p, "an axis's padding") for p in _one_for_each_axis(padding, rank, "padding")]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ValueError(f"padding must be (before, after) for each axis, got {padding!r}")
+    return tuple((_count(before, "padding"), _count(after, "padding")) for before, after in pairs)
+
+
+def _as_layout(layout: object, rank: int) -> tuple[int, ...]:
+    if layout is None:
+        return tuple(range(rank))
+    if isinstance(layout, str):
+        order = LAYOUTS.get(layout.lower())
+        if order is None:
+            raise ValueError(f"unknown layout {layout!r}: use {', '.join(LAYOUTS)}, or list axes")
+        if len(order) != rank:
+            raise ValueError(f"layout {layout!r} is for rank {len(order)}, got rank {rank}")
+        return order
+    order = tuple(_int(axis, "an axis of layout") for axis in _items(layout, "layout"))
+    if sorted(order) != list(range(rank)):
+        raise ValueError(f"layout must list each of {rank} axes once, got {layout!r}")
+    return order

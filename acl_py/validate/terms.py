@@ -1,0 +1,350 @@
+"""Terms: expressions over a configuration that can be evaluated, printed and reported.
+
+All of the project's operator overloading is here. Evaluation has three values: a term that
+depends on a dynamic size is `UNKNOWN`, which is never taken for false.
+"""
+
+from __future__ import annotations
+
+import enum
+import functools
+import operator
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
+
+import numpy as np
+
+from acl_py.tensor_info import TensorInfo
+
+if TYPE_CHECKING:
+    from acl_py.validate.rules import Rule
+
+
+class _Unknown(enum.Enum):
+    UNKNOWN = enum.auto()
+
+    def __repr__(self) -> str:
+        return "unknown"
+
+    def __bool__(self) -> bool:
+        raise TypeError("a value that depends on a dynamic size is neither true nor false")
+
+
+UNKNOWN: Final = _Unknown.UNKNOWN
+
+# The values of one evaluation by name. Named terms keep their results in it too.
+Scope: TypeAlias = dict[Any, Any]
+OPERANDS: Final = "<operands>"  # the scope's entry that lists the operands' names
+
+_IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _ATOM = range(8)
+
+
+class Term:
+    """An expression. Build one from `Operand` and `Attribute` with Python's operators.
+
+    `&`, `|` and `~` stand for and, or and not. `&`, `|` and `implies` skip their right side when
+    the left decides.
+
+    Attributes:
+        evaluate: Gives the value in a scope.
+        text: The expression as it is printed.
+        kind: The operator's symbol, or "field", "name", "constant", "call" or "every".
+        parts: The terms that it is built from.
+        reads: The fields that it depends on.
+        needs: The rules that must hold for it to have a value.
+    """
+
+    def __init__(
+        self,
+        evaluate: Callable[[Scope], Any],
+        text: str,
+        kind: str,
+        parts: tuple[Term, ...] = (),
+        binding: int = _ATOM,
+    ) -> None:
+        self.evaluate, self.text, self.kind, self.parts = evaluate, text, kind, parts
+        self._binding = binding
+        self.reads: frozenset[str] = frozenset().union(*(part.reads for part in parts))
+        self.needs: tuple[Rule, ...] = tuple(rule for part in parts for rule in part.needs)
+
+    def report(self, scope: Scope) -> dict[str, Any]:
+        """The fields and named terms that the value rests on, as plain values."""
+        if self.kind in ("field", "name"):
+            return {self.text: _plain(self.evaluate(scope))}
+        parts = self.parts
+        if self.kind in _DECIDED_BY and parts[0].evaluate(scope) is _DECIDED_BY[self.kind]:
+            parts = parts[:1]  # the other side may have no value
+        return {name: value for part in parts for name, value in part.report(scope).items()}
+
+    def named(self, name: str, *, given: Rule | Iterable[Rule] = ()) -> Term:
+        """Print and report this as `name`. If a rule in `given` fails, its users are blocked."""
+        inner, key = self.evaluate, object()
+
+        def evaluate(scope: Scope) -> Any:
+            if key not in scope:
+                scope[key] = inner(scope)
+            return scope[key]
+
+        term = Term(evaluate, name, "name", (self,))
+        term.needs += tuple(given) if isinstance(given, Iterable) else (given,)
+        return term
+
+    def isin(self, options: Iterable[object]) -> Term:
+        values = tuple(options)
+        text = "{" + ", ".join(as_term(value).text for value in values) + "}"
+        listed = Term(lambda scope: values, text, "constant")
+        return _binary(self, "in", listed, lambda value, among: value in among, _COMPARE)
+
+    def implies(self, other: Term) -> Term:
+        return _logic(self, "implies", other, _IMPLIES)
+
+    def __and__(self, other: Term) -> Term:
+        return _logic(self, "and", other, _AND)
+
+    def __or__(self, other: Term) -> Term:
+        return _logic(self, "or", other, _OR)
+
+    def __invert__(self) -> Term:
+        inner = self.evaluate
+        return Term(lambda s: _not(inner(s)), f"not {self._within(_ATOM)}", "not", (self,), _NOT)
+
+    def __neg__(self) -> Term:
+        return _lift(operator.neg, f"-{self._within(_ATOM)}", "negative", (self,))
+
+    def __eq__(self, other: object) -> Term:  # type: ignore[override]
+        return _binary(self, "==", other, _equal, _COMPARE)
+
+    def __ne__(self, other: object) -> Term:  # type: ignore[override]
+        return _binary(self, "!=", other, lambda a, b: _not(_equal(a, b)), _COMPARE)
+
+    def __lt__(self, other: object) -> Term:
+        return _binary(self, "<", other, operator.lt, _COMPARE)
+
+    def __le__(self, other: object) -> Term:
+        return _binary(self, "<=", other, operator.le, _COMPARE)
+
+    def __gt__(self, other: object) -> Term:
+        return _binary(self, ">", other, operator.gt, _COMPARE)
+
+    def __ge__(self, other: object) -> Term:
+        return _binary(self, ">=", other, operator.ge, _COMPARE)
+
+    def __add__(self, other: object) -> Term:
+        return _binary(self, "+", other, operator.add, _SUM)
+
+    def __radd__(self, other: object) -> Term:
+        return as_term(other) + self
+
+    def __sub__(self, other: object) -> Term:
+        return _binary(self, "-", other, operator.sub, _SUM)
+
+    def __mul__(self, other: object) -> Term:
+        return _binary(self, "*", other, operator.mul, _PRODUCT)
+
+    def __floordiv__(self, other: object) -> Term:
+        return _binary(self, "//", other, operator.floordiv, _PRODUCT)
+
+    def __mod__(self, other: object) -> Term:
+        return _binary(self, "%", other, operator.mod, _PRODUCT)
+
+    def __getitem__(self, key: int | Term | slice) -> Term:
+        if isinstance(key, slice):
+            ends = (as_term(key.start), as_term(key.stop))
+            inside = ":".join(end.text.replace("None", "") for end in ends)
+            text = f"{self._within(_ATOM)}[{inside}]"
+            return _lift(lambda items, start, stop: items[start:stop], text, "[:]", (self, *ends))
+        at = as_term(key)
+        return _lift(_item, f"{self._within(_ATOM)}[{at.text}]", "[]", (self, at))
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            f"the term `{self.text}` has no truth value yet: write &, | and ~ for and, or and not, "
+            "and (a < b) & (b < c) for a < b < c"
+        )
+
+    __hash__ = object.__hash__
+    __iter__ = None  # or `__getitem__` would make an endless sequence of terms
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _within(self, binding: int) -> str:
+        return self.text if self._binding >= binding else f"({self.text})"
+
+
+class Attribute(Term):
+    """The value of one of a configuration's fields."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(operator.itemgetter(name), name, "field")
+        self.reads = frozenset([name])
+
+    def member(self, name: str, read: Callable[[Any], Any] | None = None) -> Term:
+        """The term `field.name`, read by `read` or else as the Python attribute of that name."""
+        field, get = self.text, read or operator.attrgetter(name)
+        return Term(lambda scope: get(scope[field]), f"{field}.{name}", "field", (self,))
+
+
+class Operand(Attribute):
+    """One of a configuration's tensors, with a term for each thing that a rule can ask of it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.shape = self.member("shape")
+        self.rank = self.member("rank", lambda info: len(info.shape))
+        self.dtype = self.member("dtype")
+        self.dynamic = self.member("dynamic")
+        self.size = self.member("size", _size)
+        self.nbytes = self.member("nbytes", lambda info: UNKNOWN if info.dynamic else info.nbytes)
+        self.padding = self._arrangement("padding")
+        self.padded = self._arrangement("padded")
+        self.layout = self._arrangement("layout")
+
+    def _arrangement(self, name: str) -> Term:
+        # Whether explicit strides are a padding plus a layout depends on the sizes.
+        return self.member(
+            name,
+            lambda info: UNKNOWN if info.layout is None and info.dynamic else getattr(info, name),
+        )
+
+
+class Every(Term):
+    """A condition that holds for each operand, whatever the operator calls them."""
+
+    def __init__(self, condition: Callable[[Operand], Term]) -> None:
+        self._about = functools.cache(lambda name: condition(Operand(name)))
+        text = f"for each operand: {self._about('operand').text}"
+        super().__init__(self._holds, text, "every", binding=_IMPLIES)
+
+    def instances(self, scope: Scope) -> list[Term]:
+        """The condition for each operand. A dst that could not be inferred has none."""
+        return [self._about(name) for name in scope[OPERANDS] if scope[name] is not None]
+
+    def _holds(self, scope: Scope) -> Any:
+        verdicts = [term.evaluate(scope) for term in self.instances(scope)]
+        return False if False in verdicts else UNKNOWN if UNKNOWN in verdicts else True
+
+    def report(self, scope: Scope) -> dict[str, Any]:
+        terms = self.instances(scope)
+        culprits = [term for term in terms if term.evaluate(scope) is not True] or terms
+        return {name: value for term in culprits for name, value in term.report(scope).items()}
+
+
+def function(body: Callable[..., Any]) -> Callable[..., Term]:
+    """Make a plain function usable in terms: the escape hatch for the odd rule.
+
+    The result is unknown, and `body` is not called, while an argument holds a dynamic size.
+    """
+
+    def static_only(*values: Any) -> Any:
+        return UNKNOWN if any(map(_is_dynamic, values)) else body(*values)
+
+    return _callable(body, static_only)
+
+
+def dynamic_function(body: Callable[..., Any]) -> Callable[..., Term]:
+    """Like `function`, for a body that copes with None in shapes and may return `UNKNOWN`."""
+    return _callable(body, body)
+
+
+def as_term(value: object) -> Term:
+    """`value` itself if it is a term, and otherwise a constant, or a tuple of terms."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, tuple) and any(isinstance(item, Term) for item in value):
+        items = tuple(map(as_term, value))
+
+        def evaluate(scope: Scope) -> tuple[Any, ...]:
+            return tuple(None if (v := item.evaluate(scope)) is UNKNOWN else v for item in items)
+
+        return Term(evaluate, repr(items), "tuple", items)
+    text = value.name if isinstance(value, np.dtype) else repr(value)
+    return Term(lambda scope: value, text, "constant")
+
+
+def _callable(named_after: Callable[..., Any], body: Callable[..., Any]) -> Callable[..., Term]:
+    def call(*arguments: object) -> Term:
+        parts = tuple(map(as_term, arguments))
+        text = f"{named_after.__name__.strip('_')}({', '.join(part.text for part in parts)})"
+        return _lift(body, text, "call", parts)
+
+    call.__doc__ = named_after.__doc__
+    return call
+
+
+def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...]) -> Term:
+    evaluators = [part.evaluate for part in parts]
+
+    def evaluate(scope: Scope) -> Any:
+        values = []
+        for evaluator in evaluators:
+            if (value := evaluator(scope)) is UNKNOWN:
+                return UNKNOWN
+            values.append(value)
+        result = body(*values)
+        return bool(result) if type(result) is np.bool_ else result
+
+    return Term(evaluate, text, kind, parts)
+
+
+def _binary(left: Term, symbol: str, other: object, body: Callable[..., Any], binding: int) -> Term:
+    right = as_term(other)
+    first, second = left.evaluate, right.evaluate
+
+    def evaluate(scope: Scope) -> Any:
+        a, b = first(scope), second(scope)
+        return UNKNOWN if a is UNKNOWN or b is UNKNOWN else body(a, b)
+
+    text = f"{left._within(binding + (binding == _COMPARE))} {symbol} {right._within(binding + 1)}"
+    return Term(evaluate, text, symbol, (left, right), binding)
+
+
+# The value of its left side that decides each connective alone.
+_DECIDED_BY = {"and": False, "or": True, "implies": False}
+
+
+def _logic(left: Term, symbol: str, right: Term, binding: int) -> Term:
+    first, second = left.evaluate, right.evaluate
+    deciding, decided = _DECIDED_BY[symbol], symbol != "and"
+
+    def evaluate(scope: Scope) -> Any:
+        if (a := first(scope)) is deciding or (b := second(scope)) is decided:
+            return decided
+        return UNKNOWN if a is UNKNOWN else b
+
+    inner = binding + (symbol == "implies")
+    text = f"{left._within(inner)} {symbol} {right._within(inner)}"
+    return Term(evaluate, text, symbol, (left, right), binding)
+
+
+def _not(value: Any) -> Any:
+    return UNKNOWN if value is UNKNOWN else not value
+
+
+def _equal(a: Any, b: Any) -> Any:
+    if a is None or b is None:  # a NumPy dtype can equal None
+        return a is b
+    if type(a) is tuple and type(b) is tuple and (None in a or None in b):
+        possible = len(a) == len(b) and all(
+            x is None or y is None or x == y for x, y in zip(a, b, strict=True)
+        )
+        return UNKNOWN if possible else False
+    return bool(a == b)
+
+
+def _item(items: Any, at: int) -> Any:
+    return UNKNOWN if items[at] is None else items[at]
+
+
+def _size(info: TensorInfo) -> Any:
+    return 0 if 0 in info.shape else UNKNOWN if info.dynamic else info.size
+
+
+def _is_dynamic(value: Any) -> bool:
+    if type(value) is tuple:
+        return any(item is None for item in value)
+    return getattr(value, "dynamic", False) is True
+
+
+def _plain(value: Any) -> Any:
+    return None if value is UNKNOWN else value.name if isinstance(value, np.dtype) else value

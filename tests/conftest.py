@@ -1,0 +1,23 @@
+import os
+
+from hypothesis import HealthCheck, settings
+
+# Seeded, so that a run is repeatable and compiles the same programs.
+settings.register_profile(
+    "default",
+    deadline=None,
+    derandomize=True,
+    database=None,
+    max_examples=int(os.environ.get("ACL_PY_EXAMPLES", "60")),
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("default")
+
+
+def pytest_report_header():
+    import acl_py as acl
+
+    try:
+        return f"device: {acl.Device.default()!r}"
+    except acl.DeviceError as error:
+        return f"device: none, so every test that runs a kernel will fail ({error})"
