@@ -4,6 +4,7 @@ These names are for writing a kernel of your own.
 """
 
 from acl_py.kernels.addressing import Divisor, Walk, broadcast_to
+from acl_py.kernels.cases import Cases, Draw
 from acl_py.kernels.explanation import Explanation
 from acl_py.kernels.job import Job, Program, element
 from acl_py.kernels.kernel import Kernel
@@ -12,7 +13,9 @@ from acl_py.kernels.signatures import entry_points
 from acl_py.kernels.variant import Variant
 
 __all__ = [
+    "Cases",
     "Divisor",
+    "Draw",
     "Explanation",
     "Job",
     "Kernel",

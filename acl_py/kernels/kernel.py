@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+from acl_py.kernels.cases import Cases
 from acl_py.kernels.explanation import Explanation
 from acl_py.kernels.variant import Guard, Prelude, Variant
 from acl_py.runtime.errors import DeviceError
@@ -28,13 +29,14 @@ class Kernel(Generic[C]):
     """A configured operator. `configure` is the way to get one.
 
     A subclass sets `validate, configure = entry_points(ItsConfig)`, a static `reference`, and
-    `variants`, with the general one last. Everything else has a default.
+    `variants`, with the general one last. The fuzzer and the explorer need `cases` too.
     """
 
     config_type: ClassVar[type[Config]]
     variants: ClassVar[tuple[Variant, ...]]
     preludes: ClassVar[tuple[Prelude, ...]] = ()
     guard: ClassVar[Guard | None] = None
+    cases: ClassVar[Cases]
 
     _dispatcher: Dispatcher
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from acl_py.kernels.clear import ZERO_INIT
 from acl_py.kernels.indices import bounds_guard
 from acl_py.kernels.kernel import Kernel
+from acl_py.kernels.scatter.cases import CASES
 from acl_py.kernels.scatter.config import ScatterConfig
 from acl_py.kernels.scatter.reference import reference
 from acl_py.kernels.scatter.variants import VARIANTS
@@ -37,6 +38,7 @@ class ScatterKernel(Kernel[ScatterConfig]):
     validate, configure = entry_points(ScatterConfig)
     reference = staticmethod(reference)
     variants = VARIANTS
+    cases = CASES
     preludes = (ZERO_INIT,)
     guard = bounds_guard(lambda config: config.dst.shape[: config.indices.shape[-1]])
 

@@ -1,0 +1,74 @@
+"""`Cases`: what an operator tells the fuzzer and the explorer, without importing either."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from acl_py.dtypes import ALL, DType
+from acl_py.validate import Config
+
+T = TypeVar("T")
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+
+class Draw(Protocol):
+    """A source of choices. The first or smallest option is the one that a failure shrinks to."""
+
+    def choice(self, options: Sequence[T]) -> T: ...
+
+    def integer(self, low: int, high: int) -> int:
+        """From `low` to `high`, both included."""
+
+    def dtype(self, among: Sequence[DType] = ALL) -> DType: ...
+
+    def size(self, low: int = 0, *, edges: Sequence[int] = ()) -> int:
+        """Mostly small, and sometimes just below, at or above a vector width, a work-group size
+        or one of `edges`. The product of all the sizes of one case stays modest."""
+
+    def shape(
+        self, min_rank: int = 0, max_rank: int = 8, *, edges: Sequence[int] = ()
+    ) -> tuple[int, ...]:
+        """Several of `size`."""
+
+
+@attrs.frozen(kw_only=True)
+class Cases:
+    """How to make calls of an operator.
+
+    Args:
+        example: A small accepted configuration, on which the explorer opens.
+        build: Makes any meaningful configuration, with dense, static operands. The fuzzer varies
+            padding, layout and strides, hides sizes, and makes the near misses.
+        data: Given hostile values for each operand, returns the operands that need more shape than
+            that, such as indices that mostly hit, or a sorted sequence.
+        keeps_nan_bits: Whether a call only moves data, so that one NaN may not stand for another.
+        allows: For a call with a weaker promise, whether a result that differs from the
+            reference's is right all the same. It gets the config, the operands and the result.
+    """
+
+    example: Config
+    build: Callable[[Draw], Config]
+    data: Callable[[Any, Arrays, np.random.Generator], Arrays] = lambda config, arrays, random: {}
+    keeps_nan_bits: Callable[[Any], bool] = lambda config: False
+    allows: Callable[[Any, Arrays, NDArray[Any]], bool] = lambda config, arrays, result: False
+
+
+def likely_indices(
+    hostile: NDArray[Any], sizes: ArrayLike, random: np.random.Generator
+) -> NDArray[Any]:
+    """Indices like `hostile` that mostly hit axes of `sizes`, which broadcasts against them.
+
+    Some arrays also hold near misses, negative indices, or the hostile values themselves.
+    """
+    shape, limits = hostile.shape, np.asarray(sizes)
+    spread = random.choice([0, 0.1, 1, 1, 1])  # a narrow one makes duplicates
+    inside = (random.random(shape) * limits * spread).astype(np.int64)
+    near = random.integers(-limits - 2, limits + 2, shape)
+    with np.errstate(over="ignore"):
+        mixed = np.where(random.random(shape) < random.choice([0, 0.2]), near, inside).astype(
+            hostile.dtype
+        )
+    return np.where(random.random(shape) < random.choice([0, 0, 0.1]), hostile, mixed)
