@@ -260,14 +260,17 @@ class TensorInfo:
         return arguments
 
     def __repr__(self) -> str:
-        shape, dtype, *rest = self._arguments().items()
-        keywords = (f", {name}={_named_layout(name, value)!r}" for name, value in rest)
+        arguments = self._arguments()
+        if "layout" in arguments:
+            arguments["layout"] = layout_name(self.layout) or self.layout
+        shape, dtype, *rest = arguments.items()
+        keywords = (f", {name}={value!r}" for name, value in rest)
         return f"TensorInfo({shape[1]}, {dtype[1]!r}{''.join(keywords)})"
 
 
-def _named_layout(argument: str, value: object) -> object:
-    names = (name for name, order in LAYOUTS.items() if argument == "layout" and order == value)
-    return next(names, value)
+def layout_name(layout: tuple[int, ...] | None) -> str | None:
+    """The usual name of a memory order, if it has one."""
+    return next((name for name, order in LAYOUTS.items() if order == layout), None)
 
 
 def _plain(value: object) -> object:

@@ -37,6 +37,9 @@ class Config(_Base):
 
     An operator subclasses this with `attrs.frozen`. Its positional fields are the operands, dst
     last. Its keyword-only fields are the attributes, whose annotations list their values.
+
+    On a configuration from `Status.suggest`, `changes` says how it differs from the refused one,
+    as in "indices.dtype: int64 -> int32". It plays no part in equality.
     """
 
     op: ClassVar[str]
@@ -46,6 +49,7 @@ class Config(_Base):
     inferred_dst: ClassVar[Term | None] = None
 
     profile: str | None = attrs.field(default=None, kw_only=True)
+    changes: tuple[str, ...] = attrs.field(default=(), init=False, eq=False, repr=False)
 
     @classmethod
     def __attrs_init_subclass__(cls) -> None:

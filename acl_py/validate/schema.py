@@ -70,7 +70,9 @@ class Schema:
     def __init__(self, config_type: type[Config]) -> None:
         self._type = config_type
         hints = typing.get_type_hints(config_type, include_extras=True)
-        fields = [field for field in attrs.fields(config_type) if field.name != "profile"]
+        fields = [
+            each for each in attrs.fields(config_type) if each.init and each.name != "profile"
+        ]
         self.operands = tuple(field.name for field in fields if not field.kw_only)
         self.attributes = {
             field.name: Domain.of(field.name, field.default, hints[field.name])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from acl_py.tensor_info import TensorInfo
+from acl_py.validate.changes import differences
 from acl_py.validate.rules import Evaluation, Finding, Outcome
 
 if TYPE_CHECKING:
@@ -58,6 +59,22 @@ class Status:
         if self.violations:
             raise ValidationError(self)
 
+    def suggest(self) -> tuple[Config, ...]:
+        """The nearest accepted configurations of this operator and profile, best first.
+
+        Each has been validated, and its `changes` say how it differs. Changes of padding, layout
+        and width come before those that alter the computation. There are none if nothing is
+        violated, if none was found, or if the fault is not in the configuration, as when
+        `run_op` is given a tensor of another device.
+        """
+        from acl_py.validate.suggestions import suggest
+
+        failed = self.config.schema().evaluate(self.config, self.device).findings(Outcome.FAILED)
+        broken = {finding.rule for finding in self.violations}
+        if not broken or not broken <= {finding.rule for finding in failed}:
+            return ()
+        return suggest(self.config, self.device)
+
     def to_dict(self) -> dict[str, Any]:
         """The verdict and its findings, ready for JSON."""
         groups = {
@@ -78,6 +95,9 @@ class Status:
                 lines.append(f"{label}[{finding.rule}]: {finding.message}")
                 lines.append(f"  needs: {finding.needs}")
                 lines.append(f"  got:   {finding.got}")
+            if label == "error" and (repairs := self.suggest()):
+                changes = differences(self.config, repairs[0])
+                lines.append(f"  try:   {', '.join(change.assignment for change in changes)}")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

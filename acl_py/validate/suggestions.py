@@ -1,0 +1,103 @@
+"""The search for the accepted configurations nearest to a refused one."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from acl_py.tensor_info import TensorInfo
+from acl_py.validate.changes import differences, distance
+from acl_py.validate.edits import Edit, Editor
+from acl_py.validate.rules import Evaluation, Outcome, Rule
+
+if TYPE_CHECKING:
+    from acl_py.validate.config import Config
+    from acl_py.validate.device_rules import DeviceInfo
+
+_OFFERED = 3
+_EFFORT = 100  # validations: a count and not a clock, so that the answer is the same everywhere
+# In the units of `distance`: the guessed price of mending a rule, what a warning counts against
+# a suggestion, and how much worse than the best another may be.
+_PER_FAULT, _PER_WARNING, _MARGIN = 6.5, 2.5, 4.0
+
+
+def suggest(
+    config: Config, device: DeviceInfo | None = None, *, heed_warnings: bool = False
+) -> tuple[Config, ...]:
+    """A best-first search that at each step tries the edits for one broken rule.
+
+    With `heed_warnings`, a warning must be mended too. If nothing is wrong, there are none.
+    """
+    schema = config.schema()
+    start = schema.evaluate(config, device)
+    if not (faults := _faults(start, heed_warnings)):
+        return ()
+    frontier = [(0.0, 0, config, start, faults)]
+    seen = {frozenset[str]()}
+    found: dict[frozenset[str], tuple[float, Config]] = {}
+    while frontier and len(seen) < _EFFORT:
+        estimate, _, current, evaluation, faults = heapq.heappop(frontier)
+        if found and estimate > min(cost for cost, _ in found.values()) + _MARGIN:
+            break
+        for candidate in _neighbours(current, evaluation, faults[0]):
+            if len(seen) >= _EFFORT:
+                break
+            changes = differences(config, candidate)
+            if (key := frozenset(map(str, changes))) in seen:
+                continue
+            seen.add(key)
+            cost, verdict = distance(config, changes), schema.evaluate(candidate, device)
+            if left := _faults(verdict, heed_warnings):
+                entry = (cost + _PER_FAULT * len(left), len(seen), candidate, verdict, left)
+                heapq.heappush(frontier, entry)
+            else:
+                object.__setattr__(candidate, "changes", tuple(map(str, changes)))
+                found[key] = (cost + _PER_WARNING * len(_faults(verdict, True)), candidate)
+    return _best(found)
+
+
+def _faults(evaluation: Evaluation, heed_warnings: bool) -> list[Rule]:
+    return [
+        rule
+        for rule, outcome in evaluation.unsettled.items()
+        if outcome is Outcome.FAILED and (heed_warnings or rule.severity == "error")
+    ]
+
+
+def _best(found: dict[frozenset[str], tuple[float, Config]]) -> tuple[Config, ...]:
+    ranked = sorted(found, key=lambda key: found[key][0])
+    kept: list[frozenset[str]] = []
+    for key in ranked:
+        needless = any(better < key for better in kept)
+        if not needless and found[key][0] <= found[ranked[0]][0] + _MARGIN:
+            kept.append(key)
+    return tuple(found[key][1] for key in kept[:_OFFERED])
+
+
+def _neighbours(config: Config, evaluation: Evaluation, rule: Rule) -> Iterator[Config]:
+    editor = Editor(evaluation.scope, config.schema().attributes)
+    tried: set[tuple[object, ...]] = set()
+    for edit in editor.satisfy(rule.condition):
+        if (key := (*edit[:2], repr(edit.value))) in tried:
+            continue
+        tried.add(key)
+        old = getattr(config, edit.field)
+        if edit.argument is not None and old is None:
+            continue  # an inferred dst is not the caller's to change
+        try:
+            new = edit.value if edit.argument is None else _edited(old, edit)
+        except (TypeError, ValueError):
+            continue  # no tensor is like that
+        yield config.replace(**{edit.field: new})
+
+
+def _edited(info: TensorInfo, edit: Edit) -> TensorInfo:
+    if edit.argument != "shape":
+        return info.replace(**{str(edit.argument): edit.value})
+    rank = len(edit.value)
+    if rank == info.rank and info.layout is not None:
+        return info.replace(shape=edit.value)
+    # Padding stays with the inner axes. Strides, or a layout of another rank, cannot be kept.
+    padding = (((0, 0),) * rank + (info.padding or ()))[-rank:] if rank else None
+    return TensorInfo(edit.value, info.dtype, padding=padding, offset=info.offset)
