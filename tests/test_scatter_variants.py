@@ -18,6 +18,7 @@ REDUCTIONS = ("update", "add", "sub", "mul", "min", "max")
 PROGRAMS = {
     "private": "int32-add int64-sub uint32-min int32-max float32-max float64-min",
     "atomic": "uint32-sub int64-add int32-min uint64-max float32-max float32-min float64-max",
+    "binned": "float32-max int32-min",
     "winner": "bool-update float16-update float32-update float64-update",
     "sort": "float32-add float16-add float64-mul int8-max uint16-update int64-sub bool-mul",
     "points": "float32-add float16-min int32-add int8-sub uint64-mul bool-add float64-update",
@@ -98,7 +99,7 @@ def test_variant_equals_the_reference(variant, dtype, reduction, data, seed):
     )
 
 
-@pytest.mark.parametrize("variant", ["private", "atomic", "winner", "sort"])
+@pytest.mark.parametrize("variant", ["private", "binned", "atomic", "winner", "sort"])
 @given(data=st.data(), seed=st.integers(0, 2**32))
 def test_64_bit_offsets(variant, data, seed):
     dtype, reduction = PROGRAMS[variant].split()[0].split("-")
@@ -164,3 +165,9 @@ def test_the_reference_is_a_loop_over_the_indices(dtype):
                     expected[at] = _step(reduction, expected[at], update)
         actual = acl.ScatterKernel.reference(updates, indices, dst, reduction=reduction)
         assert_same_bits(actual, expected, any_nan=reduction != "update")
+
+
+def test_several_bins_and_a_crowded_one():
+    shapes = ((60_000,), "float32"), ((60_000, 2), "int16"), ((150, 170), "float32")
+    for seed in range(6):
+        check("binned", [acl.TensorInfo(*shape) for shape in shapes], seed, reduction="max")

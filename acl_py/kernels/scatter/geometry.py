@@ -17,6 +17,10 @@ from acl_py.strides import lay_out
 
 ScatterJob: TypeAlias = Job[ScatterConfig]
 
+# For cost estimates. A scattered access moves a whole line, whatever it asked for.
+LINE_BYTES = 64
+GPU_LATENCY = 1e-6
+
 _ON_BOOL = {"add": "max", "mul": "min"}
 
 
@@ -24,6 +28,14 @@ def reduction_of(config: ScatterConfig) -> str:
     """The reduction that the kernels apply. On bools, or is max and and is min."""
     on_bool = _ON_BOOL if config.dst.dtype.kind == "b" else {}
     return on_bool.get(config.reduction, config.reduction)
+
+
+def ignores_order(job: ScatterJob) -> bool:
+    """Whether partial results may be combined, with the very same bits."""
+    reduction = reduction_of(job.config)
+    return reduction in ("min", "max") or (
+        reduction != "update" and job.config.dst.dtype.kind != "f"
+    )
 
 
 def reduce_macros(job: ScatterJob) -> Macros:
@@ -77,6 +89,10 @@ class Geometry:
         self.elements = self.count * self.width
         self.itemsize = config.dst.dtype.itemsize
         self._aligned = job.aligned("updates", "dst")
+
+    def scattered_bytes(self, blocks: int) -> int:
+        """The memory traffic of touching so many blocks in no particular order."""
+        return blocks * max(self.width * self.itemsize, LINE_BYTES)
 
     def packs(self) -> "Packs":
         """How work-items share a block, 16 bytes each."""

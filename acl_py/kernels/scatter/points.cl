@@ -1,46 +1,77 @@
-// For CPUs, where each index picks one element: one tight loop over the indices.
+// For CPUs, where each index picks one element.
 //
 // A single task works on dst itself. Several, which need a reduction that ignores order, each take
 // a run of the indices into a table of their own, and `merge_tables` applies the tables to dst.
 
-#include "reduce.cl"
-#include "indices.cl"
+#include "chunks.cl"
+
+#define AHEAD 24  // elements whose memory is asked for before it is needed
+
+// For min and max a table holds ranks, with the best highest and NaN above all, so that the loop
+// which cannot be vectorised is one integer maximum.
+#if REDUCTION == MIN || REDUCTION == MAX
+#define FLIP (REDUCTION == MIN ? ALL_BITS : 0)
+INLINE bits to_entry(bits x) { return is_nan(x) ? ALL_BITS : ordered(x) ^ FLIP; }
+INLINE bits from_entry(bits entry)
+{
+    const bits key = entry ^ FLIP;
+    return key ^ (KIND == UNSIGNED ? 0 : KIND == FLOAT && !(key & SIGN_BIT) ? ALL_BITS : SIGN_BIT);
+}
+INLINE bits add_entry(bits old, bits entry) { return max(old, entry); }
+#else
+INLINE bits to_entry(bits x) { return x; }
+INLINE bits from_entry(bits entry) { return entry; }
+INLINE bits add_entry(bits old, bits entry) { return combine(old, entry); }
+#endif
 
 kernel void points(global const bits *restrict updates, global const void *restrict indices,
-                   global bits *restrict into, Walk batch, idx count, Indexing shared, idx start,
+                   global bits *restrict into, Walk batch, idx count, Indexing how, idx start,
                    idx table_size)
 {
-    const Indexing how = shared;
     const idx2 mine = share(count, get_global_id(0), get_global_size(0));
     into += get_global_id(0) * table_size;
-    for (idx slot = 0; slot < table_size; slot++) into[slot] = IDENTITY;
+    for (size_t slot = 0; slot < table_size; slot++) into[slot] = to_entry(IDENTITY);
 
-    // A row of the batch is a run of indices with constant steps.
-    const bool linear = !batch.inner_axes;
-    const idx length = linear ? count : batch.inner[0].size.value;
-    const idx index_step = linear ? batch.outer_stride[INDICES] : batch.inner[0].stride[INDICES];
-    const idx update_step = linear ? batch.outer_stride[UPDATES] : batch.inner[0].stride[UPDATES];
+    idx target[CHUNK + AHEAD] = {0};
+    bits value[CHUNK];
     for (idx i = mine.x; i < mine.y;) {
-        const idx run = min(length - i % length, mine.y - i);
-        const Offsets at = locate(&batch, i);
-#define APPLY(dtype, components) \
-    for (idx j = 0; j < run; j++) { \
-        const idx target = find_target(indices, at.of[INDICES] + j * index_step, &how, start, dtype, components); \
-        if (target != STRAY) into[target] = combine(into[target], updates[at.of[UPDATES] + j * update_step]); \
-    }
-        SPECIALISE(how, APPLY)
-        i += run;
+        const Chunk chunk = chunk_at(&batch, i, mine.y);
+        const size_t n = chunk.count;
+        const idx from = chunk.at.of[UPDATES], step = chunk.step.of[UPDATES];
+        i += n;
+        find_chunk(indices, &chunk, &how, start, target);
+        if (step == 1) for (size_t j = 0; j < n; j++) value[j] = (updates + from)[j];
+        else for (size_t j = 0; j < n; j++) value[j] = updates[from + (idx)j * step];
+        if (table_size) {
+            for (size_t j = 0; j < n; j++) value[j] = to_entry(value[j]);
+#pragma unroll 4
+            for (size_t j = 0; j < n; j++)
+                if (target[j] != STRAY) into[target[j]] = add_entry(into[target[j]], value[j]);
+        } else {
+#pragma unroll 2
+            for (size_t j = 0; j < n; j++) {
+                PREFETCH(into + target[j + AHEAD]);
+                if (target[j] != STRAY) into[target[j]] = combine(into[target[j]], value[j]);
+            }
+        }
     }
 }
 
-kernel void merge_tables(global const bits *tables, idx table_count, idx table_size,
-                         global bits *dst, Walk places, idx slots)
+kernel void merge_tables(global const bits *restrict tables, idx table_count, idx table_size,
+                         global bits *restrict dst, Walk places, idx slots)
 {
     const idx2 mine = share(slots, get_global_id(0), get_global_size(0));
-    for (idx slot = mine.x; slot < mine.y; slot++) {
-        global bits *place = dst + locate(&places, slot).of[DST];
-        bits value = *place;
-        for (idx table = 0; table < table_count; table++) value = merge(value, tables[table * table_size + slot]);
-        *place = value;
+    for (idx slot = mine.x; slot < mine.y;) {
+        const Chunk chunk = chunk_at(&places, slot, mine.y);
+        const size_t n = chunk.count;
+        const idx at = chunk.at.of[DST], step = chunk.step.of[DST];
+        bits value[CHUNK];
+        for (size_t j = 0; j < n; j++) value[j] = dst[at + (idx)j * step];
+        for (idx table = 0; table < table_count; table++) {
+            global const bits *entries = tables + (size_t)table * table_size + slot;
+            for (size_t j = 0; j < n; j++) value[j] = merge(value[j], from_entry(entries[j]));
+        }
+        for (size_t j = 0; j < n; j++) dst[at + (idx)j * step] = value[j];
+        slot += n;
     }
 }
