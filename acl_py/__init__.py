@@ -3,8 +3,11 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from acl_py.functions import scatter
+from acl_py.functions import lookup_table, scatter, search_sorted, shuffle_channels
+from acl_py.kernels.lookup import LookupTableKernel
 from acl_py.kernels.scatter import ScatterKernel
+from acl_py.kernels.search_sorted import SearchSortedKernel
+from acl_py.kernels.shuffle import ShuffleChannelsKernel
 from acl_py.runtime.errors import DeviceError
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config, Status, ValidationError
@@ -14,13 +17,19 @@ __all__ = [
     "Config",
     "Device",
     "DeviceError",
+    "LookupTableKernel",
     "ScatterKernel",
+    "SearchSortedKernel",
+    "ShuffleChannelsKernel",
     "Status",
     "Tensor",
     "TensorInfo",
     "ValidationError",
     "Window",
+    "lookup_table",
     "scatter",
+    "search_sorted",
+    "shuffle_channels",
 ]
 
 if TYPE_CHECKING:
