@@ -99,7 +99,7 @@ def test_variant_equals_the_reference(variant, dtype, reduction, data, seed):
     )
 
 
-@pytest.mark.parametrize("variant", ["private", "binned", "atomic", "winner", "sort"])
+@pytest.mark.parametrize("variant", [name for name in PROGRAMS if name != "general"])
 @given(data=st.data(), seed=st.integers(0, 2**32))
 def test_64_bit_offsets(variant, data, seed):
     dtype, reduction = PROGRAMS[variant].split()[0].split("-")

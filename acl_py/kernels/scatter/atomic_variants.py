@@ -75,22 +75,17 @@ def _plan_binned(job: ScatterJob, plan: Plan) -> None:
     fair_share = shape.elements * min(_BIN_SIZE, size) // size
     capacity = (fair_share + fair_share // 8) // 64 * 64 + 64
     filled = plan.scratch(4 * count, zeroed=True)
-    bins = (
-        filled,
-        plan.scratch(2 * count * capacity),
-        plan.scratch(4 * count * capacity),
-        capacity,
-    )
+    places, values = plan.scratch(2 * count * capacity), plan.scratch(4 * count * capacity)
+    bins = (filled, places, values, capacity)
     blocks = (shape.block, Divisor(shape.width))
     dealing = (updates, indices, dst, shape.batch, shape.to_slot, *blocks, shape.elements)
     items = -(-shape.elements // (2 * _BATCH))
     plan.launch(_BINNED, "deal", items, *dealing, shape.places, *bins, group=_BIN_GROUP)
     # As many work-groups as run at once, while each has more to read than its table holds.
-    parts = max(
-        1, resident(job, count * (capacity // _BIN_SIZE) * _BIN_GROUP) // (count * _BIN_GROUP)
-    )
+    one_each = count * _BIN_GROUP
+    parts = max(1, resident(job, one_each * (capacity // _BIN_SIZE)) // one_each)
     reducing = (dst, *blocks, shape.places, *bins, parts)
-    plan.launch(_BINNED, "reduce_bins", count * parts * _BIN_GROUP, *reducing, group=_BIN_GROUP)
+    plan.launch(_BINNED, "reduce_bins", parts * one_each, *reducing, group=_BIN_GROUP)
 
 
 def _cost_binned(job: ScatterJob) -> float:
