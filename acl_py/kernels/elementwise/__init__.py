@@ -1,0 +1,187 @@
+"""The variants of every elementwise operator: dst from up to three broadcast inputs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from acl_py.kernels.addressing import Divisor, Walk
+from acl_py.kernels.elementwise.planes import Planes, walk_over
+from acl_py.kernels.job import Job, Macros, Program
+from acl_py.kernels.plan import Plan, Value, resident, tasks
+from acl_py.kernels.variant import Prelude, Variant
+from acl_py.runtime.plan import Buffer
+
+_VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes.cl's Lanes
+_DEPTH = 8  # rows that share one work-item's addressing
+_WARP = 32
+_TILE = (16, 16)  # squares across and down
+_BLOCK = 4096  # elements in a CPU's block
+_TURNED_BLOCK = (128, 128)
+_SHORT_ROW = 64  # elements that are too few for a CPU's vector loop
+_CACHE_LINE = 64
+
+
+class Elementwise:
+    """The loops of loops.cl around one operator's `apply`.
+
+    Args:
+        path: The operator's `.cl` file.
+        macros: Its build options.
+        inputs: The operands that `apply` reads, in order.
+    """
+
+    def __init__(
+        self, path: Path, macros: Callable[[Job[Any]], Macros], inputs: Sequence[str]
+    ) -> None:
+        self._path, self._macros, self._names = path, macros, ("dst", *inputs)
+        self._general = self._program("GENERAL")
+        self._packs = self._program("PACKS", self._pack)
+        self._tiles = self._program("TILES", self._square)
+        self._blocks = self._program("BLOCKS", wide=True)
+
+    def variants(self) -> tuple[Variant, ...]:
+        """None has a rule: each runs on any strides, and their costs say where they run well."""
+        return (
+            Variant(
+                name="packs",
+                summary="A work-item moves a vector of each operand, from each of several rows.",
+                programs=(self._packs,),
+                plan=self._plan_packs,
+                cost=self._cost_packs,
+                suits="gpu",
+            ),
+            Variant(
+                name="tiles",
+                summary="A work-item turns a square of each transposed input in its registers.",
+                programs=(self._tiles,),
+                plan=self._plan_tiles,
+                cost=lambda job: self._seconds(job, 1.2 if self._planes(job).transposed else 8),
+                suits="gpu",
+            ),
+            Variant(
+                name="blocks",
+                summary="Each core runs a plain loop over blocks, made contiguous in its cache.",
+                programs=(self._blocks,),
+                plan=self._plan_blocks,
+                cost=lambda job: self._seconds(job, 1),
+                suits="cpu",
+            ),
+            Variant(
+                name="general",
+                summary="A work-item for each element.",
+                programs=(self._general,),
+                plan=self._plan_general,
+                cost=lambda job: self._seconds(job, 1 + 6 / max(self._sizes(job))),
+            ),
+        )
+
+    def prelude(self, applies: Callable[[Any], bool]) -> Prelude:
+        """The same work as a step before another operator's."""
+
+        def plan(job: Job[Any], plan: Plan) -> None:
+            (self._plan_packs if job.gpu else self._plan_blocks)(job, plan)
+            plan.vector = 1
+
+        return Prelude(applies, (self._packs, self._blocks), plan)
+
+    def _program(
+        self, loop: str, pack: Callable[[Job[Any]], int] = lambda job: 1, *, wide: bool = False
+    ) -> Program:
+        def macros(job: Job[Any]) -> Macros:
+            sizes = {f"SIZE_{at}": size for at, size in enumerate([*self._sizes(job), 1, 1, 1][:4])}
+            shared: Macros = {"LOOP": loop, "OPERANDS": len(self._names), "PACK": pack(job)}
+            return {**self._macros(job), **shared, **sizes}
+
+        return Program(self._path, macros, wide=wide)
+
+    def _sizes(self, job: Job[Any]) -> list[int]:
+        return [getattr(job.config, name).dtype.itemsize for name in self._names]
+
+    def _pack(self, job: Job[Any]) -> int:
+        sizes = self._sizes(job)
+        return min(_VECTOR_BYTES // sizes[0], _LANES_BYTES // max(sizes))
+
+    def _square(self, job: Job[Any]) -> int:
+        return 8 if max(self._sizes(job)) <= 2 else 4
+
+    def _walk(self, job: Job[Any]) -> Walk:
+        return walk_over([getattr(job.config, name) for name in self._names])
+
+    def _planes(self, job: Job[Any]) -> Planes:
+        return Planes.of(self._walk(job))
+
+    def _buffers(self, plan: Plan) -> list[Buffer]:
+        """Every loop takes four, and ignores those that the operator lacks."""
+        return [plan.operand(name) for name in (*self._names, *["dst"] * 3)[:4]]
+
+    def _seconds(self, job: Job[Any], slowdown: float) -> float:
+        return job.seconds(nbytes=slowdown * job.config.dst.size * sum(self._sizes(job)))
+
+    def _plan_general(self, job: Job[Any], plan: Plan) -> None:
+        walk = self._walk(job)
+        plan.launch(self._general, "general", walk.count, *self._buffers(plan), walk, walk.count)
+
+    def _packs_in_row(self, job: Job[Any], planes: Planes) -> int:
+        pack = self._pack(job)
+        return _parts(planes.row.size + (0 if planes.rows_begin_at(pack) else pack - 1), pack)
+
+    def _cost_packs(self, job: Job[Any]) -> float:
+        planes, pack = self._planes(job), self._pack(job)
+        # The packs at the ends of a ragged row move an element at a time.
+        whole = planes.rows_begin_at(pack) and planes.row.size % pack == 0
+        ends = 0 if whole else 4 * pack / planes.row.size
+        return self._seconds(job, 1 + ends + (4 if planes.transposed else 0))
+
+    def _plan_packs(self, job: Job[Any], plan: Plan) -> None:
+        planes, plan.vector = self._planes(job), self._pack(job)
+        across, height = self._packs_in_row(job, planes), planes.column.size
+        packs = across * height * planes.outer.count
+        # Where all inputs stream from memory, addressing is hidden behind the wait for them.
+        streams = [
+            0 not in strides
+            for strides in zip(planes.row.strides[1:], planes.column.strides[1:], strict=True)
+        ]
+        spare = packs // resident(job, packs)
+        depth = 1 if any(streams) or across < _WARP else min(_DEPTH, spare, height)
+        down = _parts(height, depth)
+        count = across * down * planes.outer.count
+        arguments = (planes, Divisor(across), Divisor(down), depth, count)
+        plan.launch(self._packs, "packs", count, *self._buffers(plan), *arguments)
+
+    def _plan_tiles(self, job: Job[Any], plan: Plan) -> None:
+        planes, plan.vector = self._planes(job), self._square(job)
+        squares = [_parts(axis.size, plan.vector) for axis in (planes.row, planes.column)]
+        tile = [_even_part(n, most) for n, most in zip(squares, _TILE, strict=True)]
+        tiles = [_parts(n, side) for n, side in zip(squares, tile, strict=True)]
+        count = tile[0] * tile[1] * tiles[0] * tiles[1] * planes.outer.count
+        arguments: tuple[Value, ...] = (planes, *map(Divisor, (*tile, *tiles)), count)
+        plan.launch(self._tiles, "tiles", count, *self._buffers(plan), *arguments)
+
+    def _plan_blocks(self, job: Job[Any], plan: Plan) -> None:
+        planes = self._planes(job)
+        row, column = planes.row, planes.column
+        widest, highest = _TURNED_BLOCK
+        width = min(row.size, widest if planes.transposed else _BLOCK)
+        height = min(column.size, highest if planes.transposed else _BLOCK // width)
+        joined = row.size < _SHORT_ROW and (row.strides[0], column.strides[0]) == (1, row.size)
+        staged = sum(
+            (step != 1 or (joined and pitch != width)) << operand
+            for operand, (step, pitch) in enumerate(zip(row.strides, column.strides, strict=True))
+        )
+        across, down = _parts(row.size, width), _parts(column.size, height)
+        count = across * down * planes.outer.count
+        cores = min(count, tasks(job, job.config.dst.size))
+        slot = _parts(width * height * max(self._sizes(job)), _CACHE_LINE) * _CACHE_LINE
+        room = plan.scratch(cores * len(self._names) * slot) if staged else plan.operand("dst")
+        blocks: tuple[Value, ...] = (planes, Divisor(across), Divisor(down), width, height, count)
+        arguments = (*self._buffers(plan), *blocks, room, slot, staged, joined)
+        plan.launch(self._blocks, "blocks", cores, *arguments, group=1)
+
+
+def _parts(size: int, each: int) -> int:
+    return -(-size // each)
+
+
+def _even_part(size: int, most: int) -> int:
+    """`most`, unless that would leave much of the last part empty."""
+    return most if size >= 4 * most else _parts(size, _parts(size, most))
