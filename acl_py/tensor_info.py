@@ -259,6 +259,25 @@ class TensorInfo:
             arguments["offset"] = self.offset
         return arguments
 
+    def _repr_html_(self, name: str = "") -> str:
+        from acl_py.display.memory import Axis, memory
+
+        axes = [
+            Axis(
+                at,
+                self.shape[at],
+                *(self.padding[at] if self.padding else (0, 0)),
+                self.strides[at] if self.strides else None,
+            )
+            for at in self.layout or range(self.rank)
+        ]
+        order = f"memory order {layout_name(self.layout) or self.layout}"
+        facts = ["a strided view, drawn in logical order" if self.layout is None else order]
+        if not self.dynamic:
+            facts += [f"{self.size:,} x {self.dtype}", f"buffer of {self.nbytes:,} B"]
+        title = repr(self).removeprefix("TensorInfo(")[:-1]
+        return memory(title, axes, None if self.dynamic else self.region.start, facts, name)
+
     def __repr__(self) -> str:
         arguments = self._arguments()
         if "layout" in arguments:

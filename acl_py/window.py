@@ -70,6 +70,17 @@ class Window:
         """The window as an index into an array or a Tensor."""
         return tuple(slice(start, end) for start, end, _ in self)
 
+    def over(self, shape: Sequence[int | None]) -> str:
+        """For a notebook to show: this window on a tensor of `shape`."""
+        from acl_py.display.window import Span, window
+
+        if len(shape) != len(self):
+            raise ValueError(f"{self} needs a shape of {len(self)} axes, got {shape}")
+        return window([Span(*axis, size) for axis, size in zip(self, shape, strict=True)])
+
+    def _repr_html_(self) -> str:
+        return self.over([axis.end for axis in self])
+
     def __len__(self) -> int:
         return len(self.dimensions)
 

@@ -55,6 +55,16 @@ class Explanation:
 
     __repr__ = __str__
 
+    def _repr_html_(self, *more: str) -> str:
+        from acl_py.display import variants
+
+        launches = [
+            variants.Launch(each.kernel, each.global_size, each.local_size, each.file, each.options)
+            for each in self.launches
+        ]
+        choice = (self.variant, self.reasons, self.capable)
+        return variants.variants(self.op, self.device, *choice, launches, self.scratch_bytes, *more)
+
 
 def explain(
     op: str,

@@ -152,5 +152,18 @@ class Kernel(Generic[C]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for {self.config!r} on {self.device.name!r}>"
 
+    def _repr_html_(self) -> str:
+        from acl_py.display.markup import code, line, muted
+        from acl_py.display.window import Span, steps
+
+        fields = {**self.config.operands, **self.config.attributes}
+        given = [muted(code(f"{name}={value!r}")) for name, value in fields.items()]
+        tensors = len(self.config.operands)
+        return self.explain()._repr_html_(
+            *map(line, given[:tensors]),
+            line(*(part for each in given[tensors:] for part in (each, " "))),
+            steps([Span(*axis, axis.end) for axis in self.window]),
+        )
+
     def __reduce__(self) -> str:
         raise TypeError("a kernel belongs to one process: send kernel.config, and use from_config")

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from acl_py.tensor_info import TensorInfo
+from acl_py.dtypes import ALL
+from acl_py.tensor_info import LAYOUTS, TensorInfo
 from acl_py.validate.status import jsonable
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 _KEYS = ("format", "op", "tensors", "attrs", "profile")
-_TENSOR_KEYS = ("shape", "dtype", "padding", "layout", "strides", "offset")
+_TENSOR_KEYS = ("shape", "dtype", "padding", "layout", "offset", "strides")
+_SPELLINGS = {"dtype": [dtype.name for dtype in ALL], "layout": list(LAYOUTS)}
 # What a test case keeps beside its configuration. Any other key is taken for a misspelling.
 _CASE_KEYS = (
     *("id", "note", "why", "accepted", "well_formed", "acl_miscomputes", "expected", "raises"),
@@ -35,57 +37,82 @@ def write(config: Config) -> dict[str, Any]:
     return document if config.profile is None else document | {"profile": jsonable(config.profile)}
 
 
+class FormError(ValueError):
+    """A malformed configuration. `path` holds the keys that lead to the fault."""
+
+    def __init__(self, message: str, path: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.path = path
+
+
 def read(document: object, config_types: Mapping[str, type[Config]]) -> Config:
     version = document.get("format", 1) if isinstance(document, Mapping) else 1
     if type(version) is not int or version < 1:
-        raise ValueError(f"format must be a positive integer, got {version!r}")
+        raise FormError(f"format must be a positive integer, got {version!r}", ("format",))
     if version > FORMAT:
-        raise ValueError(
+        raise FormError(
             f"this configuration has format {version}, and this acl_py reads up to format "
-            f"{FORMAT}: upgrade acl_py"
+            f"{FORMAT}: upgrade acl_py",
+            ("format",),
         )
-    top = _fields(document, "a configuration", _KEYS, ("op", "tensors"), _CASE_KEYS)
+    top = _fields(document, (), _KEYS, ("op", "tensors"), _CASE_KEYS)
     if not isinstance(top["op"], str) or top["op"] not in config_types:
-        raise ValueError(f"unknown op {top['op']!r}; {_advice(top['op'], config_types)}")
+        raise FormError(f"unknown op {top['op']!r}; {advice(top['op'], config_types)}", ("op",))
     config_type = config_types[top["op"]]
     schema = config_type.schema()
     inputs = schema.operands if config_type.inferred_dst is None else schema.operands[:-1]
-    tensors = _fields(top["tensors"], "tensors", schema.operands, inputs)
+    tensors = _fields(top["tensors"], ("tensors",), schema.operands, inputs)
     required = [name for name, d in schema.attributes.items() if d.default is attrs.NOTHING]
-    attributes = _fields(top.get("attrs", {}), "attrs", schema.attributes, required)
+    attributes = _fields(top.get("attrs", {}), ("attrs",), schema.attributes, required)
     infos = {
-        name: _tensor(fields, name)
+        name: _tensor(fields, ("tensors", name))
         for name, fields in tensors.items()
         if fields is not None or name in inputs
     }
     return config_type(**infos, **attributes, profile=top.get("profile"))  # type: ignore[arg-type]
 
 
-def _tensor(fields: object, name: str) -> TensorInfo:
-    arguments = _fields(fields, f"tensors.{name}", _TENSOR_KEYS, ("shape", "dtype"), ("data",))
-    try:
-        return TensorInfo(**arguments)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"tensors.{name}: {error}") from None
+def _tensor(fields: object, path: tuple[str, ...]) -> TensorInfo:
+    arguments = _fields(fields, path, _TENSOR_KEYS, ("shape", "dtype"), ("data",))
+    # One argument is added at a time, to learn which is at fault. Strides may need the offset.
+    so_far: dict[str, Any] = {"dtype": "bool"}
+    for key in (key for key in _TENSOR_KEYS if key in arguments):
+        value = so_far[key] = arguments[key]
+        try:
+            info = TensorInfo(**so_far)
+        except (TypeError, ValueError) as error:
+            message = str(error)
+            if "use" in message.split() and (near := nearest(value, _SPELLINGS.get(key, ()))):
+                message = f"unknown {key} {value!r}; did you mean {near!r}?"
+            raise FormError(f"{'.'.join(path)}: {message}", (*path, key)) from None
+    return info
 
 
 def _fields(
     value: object,
-    where: str,
+    path: tuple[str, ...],
     known: Collection[str],
     required: Collection[str],
     ignored: Collection[str] = (),
 ) -> dict[str, Any]:
+    where = ".".join(path) or "a configuration"
     if not isinstance(value, Mapping):
-        raise ValueError(f"{where} must be an object, got {type(value).__name__}")
+        raise FormError(f"{where} must be an object, got {type(value).__name__}", path)
     for key in value:
         if key not in known and key not in ignored:
-            raise ValueError(f"unknown key {key!r} in {where}; {_advice(key, known)}")
+            help_ = advice(key, [*known, *ignored] if nearest(key, ignored) else known)
+            raise FormError(f"unknown key {key!r} in {where}; {help_}", (*path, str(key)))
     if missing := [key for key in required if key not in value]:
-        raise ValueError(f"{where} lacks {', '.join(map(repr, missing))}")
+        raise FormError(f"{where} lacks {', '.join(map(repr, missing))}", path)
     return {key: item for key, item in value.items() if key in known}
 
 
-def _advice(word: object, known: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(str(word).lower(), known, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(known)}"
+def nearest(word: object, known: Collection[str]) -> str | None:
+    """The known spelling that `word` may be a slip for."""
+    return next(iter(difflib.get_close_matches(str(word)[:100].lower(), known, n=1)), None)
+
+
+def advice(word: object, known: Collection[str]) -> str:
+    if near := nearest(word, known):
+        return f"did you mean {near!r}?"
+    return f"use one of {', '.join(known)}" if known else "it takes none"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import attrs
 
@@ -14,6 +14,8 @@ from acl_py.validate.rules import Evaluation, Finding, Outcome
 if TYPE_CHECKING:
     from acl_py.validate.config import Config
     from acl_py.validate.device_rules import DeviceInfo
+
+_Label: TypeAlias = Literal["error", "warning", "deferred"]
 
 
 @attrs.frozen(repr=False)
@@ -87,10 +89,23 @@ class Status:
             for name, findings in groups.items()
         }
 
+    def _groups(self) -> tuple[tuple[_Label, tuple[Finding, ...]], ...]:
+        return ("error", self.violations), ("warning", self.warnings), ("deferred", self.deferred)
+
+    def _repr_html_(self) -> str:
+        from acl_py.display.checklist import checklist
+        from acl_py.validate.checklist import items
+
+        subject = self.config.op
+        if self.config.profile is not None:
+            subject += f", profile {self.config.profile}"
+        if self.device is not None:
+            subject += f", on {self.device.name}"
+        return checklist(subject, items(self), [each.changes for each in self.suggest()])
+
     def __str__(self) -> str:
-        groups = {"error": self.violations, "warning": self.warnings, "deferred": self.deferred}
         lines = [] if self.violations else ["accepted" if self.decided else "accepted so far"]
-        for label, findings in groups.items():
+        for label, findings in self._groups():
             for finding in findings:
                 lines.append(f"{label}[{finding.rule}]: {finding.message}")
                 lines.append(f"  needs: {finding.needs}")
