@@ -1,5 +1,6 @@
 """Reading arguments as NumPy's indexing functions do. Importing this loads OpenCL."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,11 @@ def index_operand(call: Call, indices: Any) -> Tensor | NDArray[Any]:
     return operand
 
 
-def flattened(call: Call, operand: Tensor | NDArray[Any]) -> Tensor | NDArray[Any]:
-    """The elements in row-major order, for `axis=None`. It copies only where it must."""
+def flattened(call: Call, operand: Tensor | NDArray[Any], rank: int = 1) -> Tensor | NDArray[Any]:
+    """Every element along the last of `rank` axes, for `axis=None`. A view if it can be."""
+    shape = (*[1] * (rank - 1), math.prod(operand.shape))
     if not isinstance(operand, Tensor):
-        return operand.reshape(-1)
+        return operand.reshape(shape)
     if operand.info.strides != TensorInfo(operand.shape, operand.dtype).strides:
         operand = call.copy(operand)
-    info = operand.info
-    return operand._view(TensorInfo((info.size,), info.dtype, offset=info.region.start))
+    return operand._view(TensorInfo(shape, operand.dtype, offset=operand.info.region.start))
