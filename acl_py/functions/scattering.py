@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from acl_py.dtypes import as_dtype
 from acl_py.kernels.addressing import broadcast_to
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.scatter import ScatterKernel
@@ -43,20 +43,19 @@ def scatter(
 
     The other arguments are `ScatterKernel`'s attributes, with NumPy's habits as defaults.
     """
-    from acl_py.functions.call import Call, info_of
+    from acl_py.functions.call import Call, dense, info_of
 
     call = Call(data, indices, updates, out=out, device=device)
     source = call.operand(data)
     where = call.operand(indices)
     if where.dtype.kind == "f" and isinstance(indices, list | tuple) and 0 in where.shape:
         where = np.empty(where.shape, np.int64)  # NumPy takes an empty list for floats
-    values = call.operand(updates, as_dtype(source.dtype))
-
     given = info_of(source)
+    values = call.operand(updates, given.dtype)
     target = call.target(given)
     # Anything else is done in a copy, so that `out` keeps its values if an index is stray.
     in_place = target if out is data else None
-    dst = given if in_place else TensorInfo(given.shape, given.dtype)
+    dst = given if in_place else dense(source.shape, given.dtype)
     kernel = call.kernel(
         ScatterKernel,
         _stretched(info_of(values), where.shape, source.shape),
@@ -75,6 +74,7 @@ def scatter(
     return call.deliver(result)
 
 
+@functools.lru_cache(maxsize=256)
 def _stretched(updates: TensorInfo, indices: tuple[int, ...], data: tuple[int, ...]) -> TensorInfo:
     """`updates` as a broadcast view. If it cannot be one it is left for a rule to refuse."""
     shape = indices[:-1] + data[indices[-1] :] if indices else updates.sizes
