@@ -39,7 +39,7 @@ def scatters(draw, variant, dtype):
     blocks = [(), (), (1,), (3,), (2, 3)] + [(16,), (2, 32), (37,)] * (math.prod(batch) < 5000)
     if variant == "private" and math.prod(indexed) > 50:
         blocks = blocks[:5]
-    block = draw(st.sampled_from(blocks[:3] if variant == "points" else blocks))
+    block = draw(st.sampled_from(blocks[:3] if variant in ("points", "binned") else blocks))
     return (
         draw(arranged((*batch, *block), dtype, broadcast=True)),
         draw(arranged((*batch, len(indexed)), draw(st.sampled_from(INTEGERS)), broadcast=True)),

@@ -131,7 +131,8 @@ kernel FULL_GROUP void place(global const idx2 *pairs, global const idx *live, i
         barrier(CLK_LOCAL_MEM_FENCE);
 
         UNROLL for (uint r = 0; r < ITEMS; r++)
-            if (pair[r].x != DROPPED) stage[before[team][pair[r].x >> shift & mask] + rank[r]] = pair[r];
+            if (pair[r].x != DROPPED)
+                stage[before[team][pair[r].x >> shift & mask] + rank[r]] = pair[r];
         barrier(CLK_LOCAL_MEM_FENCE);
 
         UNROLL for (uint r = 0; r < ITEMS; r++) {

@@ -5,6 +5,7 @@ from acl_py.kernels.addressing import Divisor
 from acl_py.kernels.plan import Plan, resident
 from acl_py.kernels.scatter.geometry import (
     GPU_LATENCY,
+    SINGLE_ELEMENTS,
     Geometry,
     ScatterJob,
     ignores_order,
@@ -18,9 +19,9 @@ from acl_py.validate import Attribute, Rule, device, function
 _ATOMIC = program("atomic.cl")
 _BINNED = program("binned.cl")
 
-_BATCH = 4  # elements that a work-item of merging.cl takes at a time
+_BATCH = 4  # elements that a work-item of atomic.cl takes at a time
 _TABLE_BYTES = 32 * 1024  # the largest dst that a work-group keeps a copy of
-_BIN_SIZE, _MAX_BINS, _BIN_GROUP = 2**13, 256, 512  # as in binned.cl
+_BIN_SIZE, _MAX_BINS, _BIN_GROUP, _DEALT = 2**13, 256, 512, 8  # as in binned.cl
 _WAVES = 4  # times as many work-items as run at once, so that a slow one holds up little
 
 # For cost estimates.
@@ -77,14 +78,13 @@ def _plan_binned(job: ScatterJob, plan: Plan) -> None:
     filled = plan.scratch(4 * count, zeroed=True)
     places, values = plan.scratch(2 * count * capacity), plan.scratch(4 * count * capacity)
     bins = (filled, places, values, capacity)
-    blocks = (shape.block, Divisor(shape.width))
-    dealing = (updates, indices, dst, shape.batch, shape.to_slot, *blocks, shape.elements)
-    items = -(-shape.elements // (2 * _BATCH))
+    dealing = (updates, indices, dst, shape.batch, shape.to_slot, shape.count)
+    items = -(-shape.count // _DEALT)
     plan.launch(_BINNED, "deal", items, *dealing, shape.places, *bins, group=_BIN_GROUP)
     # As many work-groups as run at once, while each has more to read than its table holds.
     one_each = count * _BIN_GROUP
     parts = max(1, resident(job, one_each * (capacity // _BIN_SIZE)) // one_each)
-    reducing = (dst, *blocks, shape.places, *bins, parts)
+    reducing = (dst, shape.places, size, *bins, parts)
     plan.launch(_BINNED, "reduce_bins", parts * one_each, *reducing, group=_BIN_GROUP)
 
 
@@ -141,6 +141,7 @@ BINNED = Variant(
     summary="Updates are dealt into bins, each for a part of dst that fits in local memory.",
     programs=(_BINNED,),
     rules=(
+        SINGLE_ELEMENTS,
         Rule(
             "scatter.variant.extreme",
             reduction.isin(("min", "max")) & dst.dtype.isin(_WORDS),

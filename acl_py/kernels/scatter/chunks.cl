@@ -21,8 +21,8 @@ INLINE Chunk chunk_at(const Walk *batch, idx first, idx end)
     chunk.count = min(end - first, (idx)CHUNK);
     for (int o = 0; o < 2; o++)
         chunk.step.of[o] = batch->inner_axes ? batch->inner[0].stride[o] : batch->outer_stride[o];
-    if (batch->inner_axes)
-        chunk.count = min(chunk.count, batch->inner[0].size.value - split(&first, &batch->inner[0].size));
+    const Divisor *row = &batch->inner[0].size;
+    if (batch->inner_axes) chunk.count = min(chunk.count, row->value - split(&first, row));
     return chunk;
 }
 

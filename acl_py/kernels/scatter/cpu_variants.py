@@ -3,15 +3,14 @@
 from acl_py.kernels.plan import Plan, tasks
 from acl_py.kernels.scatter.geometry import (
     LINE_BYTES,
+    SINGLE_ELEMENTS,
     Geometry,
     ScatterJob,
     ignores_order,
     operands,
     program,
 )
-from acl_py.kernels.scatter.rules import dst, k
 from acl_py.kernels.variant import Variant
-from acl_py.validate import Rule, product
 
 _OWNER = program("owner.cl")
 _POINTS = program("points.cl")
@@ -78,13 +77,7 @@ POINTS = Variant(
     name="points",
     summary="One tight loop over the indices, split among cores where order does not matter.",
     programs=(_POINTS,),
-    rules=(
-        Rule(
-            "scatter.variant.points",
-            product(dst.shape[k:]) == 1,
-            why="each index must pick a single element",
-        ),
-    ),
+    rules=(SINGLE_ELEMENTS,),
     plan=_plan_points,
     cost=_cost_points,
     suits="cpu",

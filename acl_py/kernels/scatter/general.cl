@@ -10,7 +10,8 @@ kernel void general(global const bits *updates, global const void *indices, glob
         const Offsets within = locate(&block, element);
         for (idx i = 0; i < count; i++) {
             const Offsets at = locate(&batch, i);
-            const idx target = find_target(indices, at.of[INDICES], &how, dst_start, how.dtype, how.components);
+            const idx target =
+                find_target(indices, at.of[INDICES], &how, dst_start, how.dtype, how.components);
             if (target == STRAY) continue;
             global bits *place = dst + (target + within.of[DST]);
             *place = combine(*place, updates[at.of[UPDATES] + within.of[UPDATES]]);

@@ -12,14 +12,22 @@ from acl_py.kernels.indices import Indexing
 from acl_py.kernels.job import Job, Macros, Program, element
 from acl_py.kernels.plan import Plan
 from acl_py.kernels.scatter.config import ScatterConfig
+from acl_py.kernels.scatter.rules import block
 from acl_py.runtime.plan import Buffer
 from acl_py.strides import lay_out
+from acl_py.validate import Rule, product
 
 ScatterJob: TypeAlias = Job[ScatterConfig]
 
 # For cost estimates. A scattered access moves a whole line, whatever it asked for.
 LINE_BYTES = 64
 GPU_LATENCY = 1e-6
+
+SINGLE_ELEMENTS = Rule(
+    "scatter.variant.points",
+    product(block) == 1,
+    why="each index must pick a single element",
+)
 
 _ON_BOOL = {"add": "max", "mul": "min"}
 

@@ -1,7 +1,6 @@
 // Merging updates by atomics, 32 or 64 bits wide, for reductions whose order does not matter.
 
 #include "reduce.cl"
-#include "indices.cl"
 
 #if SIZE == 8
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -77,41 +76,4 @@ INLINE void add_float(global bits *place, bits addend)
 INLINE bool changes(bits old, bits partial)
 {
     return EXTREME ? merge(old, partial) != old : partial != IDENTITY;
-}
-
-// Takes BATCH elements of updates, the first at `first`, to their targets and partial results.
-// With `in_table`, a target is a place in a dense table of blocks, not in dst.
-INLINE void fetch(global const bits *updates, global const void *indices, const Walk *batch,
-                  const Indexing *how, idx start, const Walk *block, const Divisor *width,
-                  idx first, idx elements, bool in_table, idx target[BATCH], bits partial[BATCH])
-{
-    idx at[BATCH], within[BATCH];
-    UNROLL for (int b = 0; b < BATCH; b++) {
-        idx i = min(first + b * (idx)get_local_size(0), elements - 1), from = 0;
-        within[b] = 0;
-        if (width->value > 1) {
-            const idx element = split(&i, width);
-            const Offsets inside = locate(block, element);
-            within[b] = in_table ? element : inside.of[DST];
-            from = inside.of[UPDATES];
-        }
-        const Offsets outside = locate(batch, i);
-        at[b] = outside.of[INDICES];
-        partial[b] = updates[(idx)(from + outside.of[UPDATES])];
-    }
-    find_targets(indices, at, how, start, target);
-    UNROLL for (int b = 0; b < BATCH; b++) {
-        if (first + b * (idx)get_local_size(0) >= elements) target[b] = STRAY;
-        if (target[b] != STRAY) target[b] = (in_table ? target[b] * width->value : target[b]) + within[b];
-        partial[b] = combine(IDENTITY, partial[b]);
-    }
-}
-
-// Merges a partial result for place `i` of a dense table of blocks into dst.
-INLINE void merge_into_dst(global bits *dst, const Walk *places, const Walk *block,
-                           const Divisor *width, idx i, bits partial)
-{
-    const idx element = split(&i, width);
-    global bits *place = dst + (idx)(locate(places, i).of[DST] + locate(block, element).of[DST]);
-    if (changes(EXTREME ? PEEK(place) : 0, partial)) MERGE(global, place, partial);
 }

@@ -15,6 +15,7 @@ _WINNER = program(
 _PAIRS = program("pairs.cl", lambda job: {})
 _RUNS = program("runs.cl")
 
+_PAIRS_EACH = 4  # as in pairs.cl
 _LONG_POINT_RUN, _LONG_BLOCK_RUN = 256, 32  # updates of one slot that are worth a work-group
 
 
@@ -72,7 +73,7 @@ def _plan_sort(job: ScatterJob, plan: Plan) -> None:
         *pairs,
         long_count,
     )
-    plan.launch(_PAIRS, "make_pairs", shape.count, *making)
+    plan.launch(_PAIRS, "make_pairs", -(-shape.count // _PAIRS_EACH), *making)
     pairs = radix_sort.sort(job, plan, pairs, shape.count, shape.slots)
 
     runs = (updates, dst, *pairs, long_count, long_runs, shape.places)

@@ -1,4 +1,4 @@
-// For CPUs: each task owns some of dst's slots, scans all the indices, and applies its own in order.
+// For CPUs: each task owns some of dst's slots, scans all indices, and applies its own in order.
 
 #include "chunks.cl"
 

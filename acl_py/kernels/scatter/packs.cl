@@ -28,7 +28,8 @@ INLINE Place find_pack(const Packs *packs, idx number)
         if (place->column + lane * packs->per_row.value < packs->length)
 #define LANE_AT(lane) (idx)(at + lane * packs->per_row.value * packs->stride[operand])
 
-INLINE Pack load_pack(global const bits *tensor, int operand, idx block, const Packs *packs, const Place *place)
+INLINE Pack load_pack(global const bits *tensor, int operand, idx block, const Packs *packs,
+                      const Place *place)
 {
     const idx at = block + place->at.of[operand];
     Pack pack = {(uint4)0};
@@ -37,7 +38,8 @@ INLINE Pack load_pack(global const bits *tensor, int operand, idx block, const P
     return pack;
 }
 
-INLINE void store_pack(Pack pack, global bits *dst, idx block, const Packs *packs, const Place *place)
+INLINE void store_pack(Pack pack, global bits *dst, idx block, const Packs *packs,
+                       const Place *place)
 {
     const int operand = DST;
     const idx at = block + place->at.of[DST];

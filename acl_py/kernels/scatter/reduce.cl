@@ -31,7 +31,8 @@ INLINE bits combine(bits old, bits update)
 #elif REDUCTION == MUL
     return to_bits(to_number(old) * to_number(update));
 #else
-    const bool better = REDUCTION == MIN ? ordered(update) < ordered(old) : ordered(update) > ordered(old);
+    const bool better =
+        REDUCTION == MIN ? ordered(update) < ordered(old) : ordered(update) > ordered(old);
     return !is_nan(old) & (better | is_nan(update)) ? update : old;
 #endif
 }

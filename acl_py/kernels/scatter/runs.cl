@@ -1,4 +1,4 @@
-// After the sort: each slot's updates are one run of pairs, in index order, and are applied in turn.
+// After the sort: each slot's updates are one run of pairs, in index order, to be applied in turn.
 //
 // A short run is applied by the work-items at its first pair. They would wait for memory at every
 // step of a long one, so they put it on a list instead, and whole work-groups feed it to the sum.
@@ -13,7 +13,8 @@
 INLINE bool begins_short_run(global const idx2 *pairs, idx live, idx i, idx limit, bool lister,
                              global uint *long_count, global idx2 *long_runs)
 {
-    const idx slot = pairs[i].x, before = pairs[max(i, (idx)1) - 1].x, later = pairs[min(i + limit, live - 1)].x;
+    const idx slot = pairs[i].x, before = pairs[max(i, (idx)1) - 1].x;
+    const idx later = pairs[min(i + limit, live - 1)].x;
     if (i > 0 && before == slot) return false;
     if (i + limit >= live || later != slot) return true;
     if (lister) {
@@ -56,7 +57,8 @@ kernel void apply_block_runs(RUN_ARGUMENTS, idx limit, Packs packs)
         Pack value = load_pack(dst, DST, block, &packs, &place);
         do {
             const Pack update = load_pack(updates, UPDATES, pairs[i].y, &packs, &place);
-            UNROLL for (int l = 0; l < LANES; l++) value.lane[l] = combine(value.lane[l], update.lane[l]);
+            UNROLL for (int l = 0; l < LANES; l++)
+                value.lane[l] = combine(value.lane[l], update.lane[l]);
         } while (++i < live && pairs[i].x == slot);
         store_pack(value, dst, block, &packs, &place);
     }
@@ -93,7 +95,8 @@ void apply_long_runs(RUN_ARGUMENTS, Walk block, idx width, idx strip_bits, Divis
             barrier(CLK_LOCAL_MEM_FENCE);
             if (combines) {
 #pragma unroll 8
-                for (uint row = 0; row < rows; row++) value = combine(value, tile[(row << strip_bits) + me]);
+                for (uint row = 0; row < rows; row++)
+                    value = combine(value, tile[(row << strip_bits) + me]);
             }
             barrier(CLK_LOCAL_MEM_FENCE);
         }

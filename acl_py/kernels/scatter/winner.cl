@@ -3,8 +3,10 @@
 #include "packs.cl"
 #include "indices.cl"
 
-// winners[slot] becomes 1 + the number of its last index. Going backwards, most losers need no atomic.
-kernel void elect(global const void *indices, Walk batch, idx count, Indexing how, global uint *winners)
+// winners[slot] becomes 1 + the number of its last index. Going backwards, most losers need no
+// atomic.
+kernel void elect(global const void *indices, Walk batch, idx count, Indexing how,
+                  global uint *winners)
 {
     FOR_EACH(from_end, count) {
         const idx at = locate(&batch, count - 1 - from_end).of[INDICES];
@@ -23,7 +25,8 @@ kernel void copy_winners(global const bits *updates, global bits *dst, global co
         const Place place = find_pack(&packs, split(&slot, &packs.per_block));
         const uint winner = winners[slot];
         if (!winner) continue;
-        const Pack pack = load_pack(updates, UPDATES, locate(&batch, winner - 1).of[UPDATES], &packs, &place);
+        const idx block = locate(&batch, winner - 1).of[UPDATES];
+        const Pack pack = load_pack(updates, UPDATES, block, &packs, &place);
         store_pack(pack, dst, locate(&places, slot).of[DST], &packs, &place);
     }
 }
