@@ -3,7 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from acl_py.functions import lookup_table, scatter, search_sorted, shuffle_channels
+from acl_py.functions import gather_nd, lookup_table, scatter, search_sorted, shuffle_channels, take
+from acl_py.kernels.comparison import ComparisonKernel
+from acl_py.kernels.gather import GatherKernel, GatherNDKernel
 from acl_py.kernels.lookup import LookupTableKernel
 from acl_py.kernels.scatter import ScatterKernel
 from acl_py.kernels.search_sorted import SearchSortedKernel
@@ -14,9 +16,12 @@ from acl_py.validate import Config, Status, ValidationError
 from acl_py.window import Window
 
 __all__ = [
+    "ComparisonKernel",
     "Config",
     "Device",
     "DeviceError",
+    "GatherKernel",
+    "GatherNDKernel",
     "LookupTableKernel",
     "ScatterKernel",
     "SearchSortedKernel",
@@ -26,10 +31,12 @@ __all__ = [
     "TensorInfo",
     "ValidationError",
     "Window",
+    "gather_nd",
     "lookup_table",
     "scatter",
     "search_sorted",
     "shuffle_channels",
+    "take",
 ]
 
 if TYPE_CHECKING:
