@@ -38,8 +38,8 @@ TOP_K = Operator("TopKKernel", "top_k", _top_k_idioms)
 
 def _same_values(case: Case, expected: Array, result: Array) -> bool:
     """PyTorch leaves the order of ties open."""
-    values = (np.take_along_axis(case.operands[0], each, -1) for each in (expected, result))
-    return np.array_equal(*values)
+    ours, theirs = (np.take_along_axis(case.operands[0], each, -1) for each in (expected, result))
+    return np.array_equal(ours, theirs)
 
 
 @attrs.frozen(eq=False)
