@@ -34,6 +34,10 @@ class Draw(Protocol):
         """Several of `size`."""
 
 
+def _nothing_else(config: Any, arrays: Arrays, result: NDArray[Any]) -> bool:
+    return False
+
+
 @attrs.frozen(kw_only=True)
 class Cases:
     """How to make calls of an operator.
@@ -47,13 +51,20 @@ class Cases:
         keeps_nan_bits: Whether a call only moves data, so that one NaN may not stand for another.
         allows: For a call with a weaker promise, whether a result that differs from the
             reference's is right all the same. It gets the config, the operands and the result.
+        too_large: Refused configurations that only huge sizes can make. The reference gets
+            broadcast zeros of those sizes, and must refuse them before it allocates.
     """
 
     example: Config
     build: Callable[[Draw], Config]
     data: Callable[[Any, Arrays, np.random.Generator], Arrays] = lambda config, arrays, random: {}
     keeps_nan_bits: Callable[[Any], bool] = lambda config: False
-    allows: Callable[[Any, Arrays, NDArray[Any]], bool] = lambda config, arrays, result: False
+    allows: Callable[[Any, Arrays, NDArray[Any]], bool] = _nothing_else
+    too_large: tuple[Config, ...] = ()
+
+    @property
+    def has_weaker_promise(self) -> bool:
+        return self.allows is not _nothing_else
 
 
 def likely_indices(

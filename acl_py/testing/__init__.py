@@ -4,6 +4,7 @@ from acl_py.testing.case import Case, Failure
 from acl_py.testing.checks import check_config, check_kernel
 from acl_py.testing.data import assert_same_bits, hostile
 from acl_py.testing.guarded import Guarded
+from acl_py.testing.machine import state_machine
 from acl_py.testing.properties import check_case
 from acl_py.testing.report import Report
 from acl_py.testing.strategies import arrays, configs, near_misses, operand_data, tensor_infos
@@ -22,5 +23,6 @@ __all__ = [
     "hostile",
     "near_misses",
     "operand_data",
+    "state_machine",
     "tensor_infos",
 ]

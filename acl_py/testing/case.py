@@ -109,6 +109,12 @@ class Failure(AssertionError):
         super().__init__(property, detail, case)
         self.property, self.detail, self.case = property, detail, case
 
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """Equal for two failures that are likely to be one fault."""
+        error = self.detail.partition(",")[0] if self.property.endswith("-raises") else ""
+        return self.case.config.op, self.property, self.case.variant, error
+
     def __str__(self) -> str:
         case = self.case
         lines = [f"{self.property}: {self.detail}", f"  {case.config!r}"]

@@ -77,6 +77,14 @@ def as_held(info: TensorInfo, values: NDArray[Any]) -> NDArray[Any]:
     return view.copy()
 
 
+def has_own_addresses(info: TensorInfo) -> bool:
+    """Whether no two elements share an address, found by writing a different number to each."""
+    if info.layout is not None:
+        return True
+    numbers = np.arange(info.size).reshape(info.sizes)
+    return np.array_equal(as_held(info.replace(dtype=numbers.dtype), numbers), numbers)
+
+
 def _view(image: NDArray[Any], region: Any) -> NDArray[Any]:
     if 0 in region.shape:
         return np.empty(region.shape, image.dtype)

@@ -17,7 +17,7 @@ Changes = dict[str, Any]
 def mutated(config: Config, draw: Choices) -> Config:
     """One edit, which may or may not break a rule. Where it cannot be made, `config` itself."""
     name = draw.choice(list(config.operands))
-    edit = draw.choice(_EDITS)
+    edit = _stretch if draw.one_in(60) else draw.choice(_EDITS)
     try:
         changes = edit(config, name, draw)
     except ValueError:  # no TensorInfo is that large
@@ -86,6 +86,16 @@ def _rearrange(config: Config, name: str, draw: Choices) -> Changes:
         strides[draw.integer(0, info.rank - 1)] = draw.choice((0, 1))
         return {name: dense.replace(strides=strides)}
     return {name: draw.arranged(dense, broadcast=True)}
+
+
+def _stretch(config: Config, name: str, draw: Choices) -> Changes:
+    """A broadcast view with nearly as many elements as can be counted, and dst left to infer."""
+    info = config.operands[name]
+    if not info.rank or not info.size or config.inferred_dst is None:
+        return {}
+    sizes = list(info.sizes)
+    sizes[draw.integer(0, info.rank - 1)] *= 2**62 // info.size or 1
+    return {name: TensorInfo(sizes, info.dtype, strides=[0] * info.rank), "dst": None}
 
 
 def _set_attribute(config: Config, name: str, draw: Choices) -> Changes:

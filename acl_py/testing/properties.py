@@ -11,7 +11,7 @@ import numpy as np
 from acl_py.kernels.kernel import KERNELS
 from acl_py.testing import oracle
 from acl_py.testing.case import Case, Failure
-from acl_py.testing.guarded import as_held
+from acl_py.testing.guarded import as_held, has_own_addresses
 from acl_py.testing.oracle import Kind
 from acl_py.testing.report import Report
 from acl_py.testing.running import Runs, broken
@@ -74,7 +74,11 @@ class _Checker:
         dynamic = self._hiding(status) if case.hidden else None
 
         self.stage = "reference"
-        affordable = case.data is not None or oracle.affordable(config)
+        affordable = (
+            case.data is not None
+            or oracle.affordable(config)
+            or config in self.kind.cases.too_large
+        )
         arrays = self._arrays() if affordable else {}
         expected = self._ask_reference(plain, arrays) if affordable else None
 
@@ -143,7 +147,7 @@ class _Checker:
     def _arrays(self) -> dict[str, Any]:
         infos, data = self.case.config.operands, self.case.data
         return {
-            name: np.zeros(infos[name].sizes, infos[name].dtype)
+            name: np.broadcast_to(np.zeros((), infos[name].dtype), infos[name].sizes)
             if data is None
             else as_held(infos[name], data[name])
             for name in oracle.operands_read(self.kind)
@@ -152,9 +156,12 @@ class _Checker:
     def _ask_reference(self, plain: Status, arrays: dict[str, Any]) -> oracle.Answer | None:
         config = self.case.config
         if plain:
-            expected = oracle.answer(self.kind, config.resolved(), arrays)
+            config = config.resolved()
+            expected = oracle.answer(self.kind, config, arrays)
             objects = isinstance(expected, ValueError)
             self.require(not objects, "accepts-meaningless", objects and f"reference: {expected}")
+            dst = config.operands["dst"]
+            self.require(has_own_addresses(dst), "accepts-meaningless", "dst overlaps itself")
             return expected
         meaning = {rule.id for rule in config.schema().rules() if rule.basis != "limit"}
         if strict := broken(plain) & meaning:

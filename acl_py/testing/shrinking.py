@@ -33,14 +33,9 @@ def shrink(failure: Failure, check: Callable[[Case], object]) -> Failure:
                 try:
                     check(candidate)
                 except Failure as found:
-                    if _kind_of(found) == _kind_of(failure):
+                    if found.signature == failure.signature:
                         failure, improved, passed = found, True, passed - 1
     return failure
-
-
-def _kind_of(failure: Failure) -> tuple[str, str]:
-    error = failure.detail.partition(",")[0] if failure.property.endswith("-raises") else ""
-    return failure.property, error
 
 
 def _options(case: Case) -> Iterator[Case]:
