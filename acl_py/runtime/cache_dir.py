@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from acl_py.runtime.cache_damage import pyopencl_cache_is_sound, remove_damaged_pocl_files
+
 
 @functools.cache
 def cache_dir() -> Path:
@@ -27,14 +29,16 @@ def cache_dir() -> Path:
 
 
 def prepare_environment() -> None:
-    """Point PoCL and pyopencl away from folders that they cannot write. Call before either loads.
+    """Point PoCL and pyopencl away from caches that they cannot use. Call before either loads.
 
     Otherwise PoCL lists no device, and pyopencl raises from its own cache.
     """
     pocl = os.environ.get("POCL_CACHE_DIR")
     if not pocl or not _writable(Path(pocl)):
         os.environ["POCL_CACHE_DIR"] = str(cache_dir() / "pocl")
-    if not _writable(Path(platformdirs.user_cache_dir("pytools"))):
+    remove_damaged_pocl_files(Path(os.environ["POCL_CACHE_DIR"]))
+    pyopencl = Path(platformdirs.user_cache_dir("pytools"))
+    if not (_writable(pyopencl) and pyopencl_cache_is_sound(pyopencl)):
         os.environ["PYOPENCL_NO_CACHE"] = "1"
 
 

@@ -17,7 +17,7 @@ INLINE bits from_entry(bits entry)
     const bits key = entry ^ FLIP;
     return key ^ (KIND == UNSIGNED ? 0 : KIND == FLOAT && !(key & SIGN_BIT) ? ALL_BITS : SIGN_BIT);
 }
-INLINE bits add_entry(bits old, bits entry) { return max(old, entry); }
+INLINE bits add_entry(bits old, bits entry) { return old > entry ? old : entry; }
 #else
 INLINE bits to_entry(bits x) { return x; }
 INLINE bits from_entry(bits entry) { return entry; }
