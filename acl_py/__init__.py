@@ -3,21 +3,62 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from acl_py.functions import gather_nd, lookup_table, scatter, search_sorted, shuffle_channels, take
+from acl_py.functions import (
+    add,
+    argmax,
+    argmin,
+    astype,
+    broadcast_to,
+    concatenate,
+    copy,
+    divide,
+    equal,
+    floor_divide,
+    fmod,
+    full,
+    gather_nd,
+    greater,
+    greater_equal,
+    less,
+    less_equal,
+    logical_and,
+    logical_not,
+    logical_or,
+    lookup_table,
+    multiply,
+    not_equal,
+    remainder,
+    scatter,
+    search_sorted,
+    shuffle_channels,
+    subtract,
+    take,
+    tile,
+    top_k,
+    transpose,
+    where,
+)
+from acl_py.kernels.arithmetic import ArithmeticKernel
 from acl_py.kernels.comparison import ComparisonKernel
+from acl_py.kernels.copy import CopyKernel
 from acl_py.kernels.gather import GatherKernel, GatherNDKernel
 from acl_py.kernels.lookup import LookupTableKernel
+from acl_py.kernels.ranking import ArgMinMaxKernel, TopKKernel
 from acl_py.kernels.scatter import ScatterKernel
 from acl_py.kernels.search_sorted import SearchSortedKernel
 from acl_py.kernels.shuffle import ShuffleChannelsKernel
+from acl_py.kernels.where import WhereKernel
 from acl_py.runtime.errors import DeviceError
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config, Status, ValidationError
 from acl_py.window import Window
 
 __all__ = [
+    "ArgMinMaxKernel",
+    "ArithmeticKernel",
     "ComparisonKernel",
     "Config",
+    "CopyKernel",
     "Device",
     "DeviceError",
     "GatherKernel",
@@ -29,14 +70,43 @@ __all__ = [
     "Status",
     "Tensor",
     "TensorInfo",
+    "TopKKernel",
     "ValidationError",
+    "WhereKernel",
     "Window",
+    "add",
+    "argmax",
+    "argmin",
+    "astype",
+    "broadcast_to",
+    "concatenate",
+    "copy",
+    "divide",
+    "equal",
+    "floor_divide",
+    "fmod",
+    "full",
     "gather_nd",
+    "greater",
+    "greater_equal",
+    "less",
+    "less_equal",
+    "logical_and",
+    "logical_not",
+    "logical_or",
     "lookup_table",
+    "multiply",
+    "not_equal",
+    "remainder",
     "scatter",
     "search_sorted",
     "shuffle_channels",
+    "subtract",
     "take",
+    "tile",
+    "top_k",
+    "transpose",
+    "where",
 ]
 
 if TYPE_CHECKING:
