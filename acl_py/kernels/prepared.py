@@ -37,6 +37,7 @@ class Prepared:
     Attributes:
         config: As given, before cropping.
         window: All of dst.
+        candidates: Each variant, weighed.
         guard: The check to wait for first, if there is one.
         work: The launches that write dst.
     """
@@ -52,6 +53,10 @@ class Prepared:
     ) -> None:
         self.config, self._choice = config, choice
         wide = choice.wide or needs_wide(config)
+        self._tuned = None
+        if selector.advisor and choice.variant is None and window is None:
+            self._tuned, size = selector.advisor(config, device.info) or (None, None)
+            choice = choice._replace(local_size=size)
         group = choice.local_size or min(GROUP, device.info.max_group)
         whole = Job(config, device.info, wide, group, alignment or {})
         self._job = job = whole
@@ -60,7 +65,7 @@ class Prepared:
                 whole, config=_crop(config, window, kind.followed_axes(config))
             )
         preludes = [prelude for prelude in kind.preludes if prelude.applies(config)]
-        self._candidates = selector.weigh(kind.variants, job)
+        self.candidates = selector.weigh(kind.variants, job)
         plan = self._select(preludes)
         uncut = kind.uncut_axes(config)
         self.window = _whole_window(config.dst, uncut, plan.vector)
@@ -75,7 +80,7 @@ class Prepared:
         self.work = Executable(self._commands[1], programs)
         if config.dynamic:
             # Any variant may be chosen once the sizes are known, and run_op should not compile.
-            possible = [each.variant for each in self._candidates if self._may_be_chosen(each)]
+            possible = [each.variant for each in self.candidates if self._may_be_chosen(each)]
             steps: list[Variant | Prelude] = [*possible, *preludes, *filter(None, [guard])]
             for step in steps:
                 for program in step.programs:
@@ -85,6 +90,8 @@ class Prepared:
         grounds = ""
         if self._choice.variant is not None:
             grounds = "as it was asked for"
+        elif self._chosen.variant.name == self._tuned:
+            grounds = "as the tuner's winner"
         elif self.config.dynamic:
             grounds = "until run_op sees the sizes and selects again"
         elif not selector.has_work(self._job):
@@ -92,7 +99,7 @@ class Prepared:
         # Only now is it worth planning the others, to learn whether their scratch memory fits.
         candidates = [
             each if each is self._chosen or each.objections else self._tried(each, ())[0]
-            for each in self._candidates
+            for each in self.candidates
         ]
         device = self._job.device.name
         return explain(self.config.op, device, candidates, self._chosen, grounds, self._commands)
@@ -103,8 +110,9 @@ class Prepared:
         return candidate.suited and not candidate.objections
 
     def _select(self, preludes: Sequence[Prelude]) -> Plan:
-        forced = [each for each in self._candidates if each.variant.name == self._choice.variant]
-        for candidate in forced or selector.preference(self._candidates):
+        forced = [each for each in self.candidates if each.variant.name == self._choice.variant]
+        tuned = [each for each in self.candidates if each.variant.name == self._tuned]
+        for candidate in forced or tuned + selector.preference(self.candidates):
             tried, plan = self._tried(candidate, preludes)
             if not tried.objections:
                 self._chosen = candidate
@@ -117,9 +125,8 @@ class Prepared:
         if candidate.objections:
             return candidate, Plan(self._job)
         plan = selector.write_plan(candidate.variant, preludes, self._job)
-        return attrs.evolve(
-            candidate, objections=selector.scratch_objections(plan, self._job)
-        ), plan
+        objections = selector.scratch_objections(plan, self._job)
+        return attrs.evolve(candidate, objections=objections), plan
 
 
 def _whole_window(dst: TensorInfo, uncut: Collection[int], vector: int) -> Window:

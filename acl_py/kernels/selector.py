@@ -1,7 +1,7 @@
 """Choosing a variant: rules say which can run, and costs say which is worth running."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
@@ -9,8 +9,11 @@ import attrs
 from acl_py.kernels.job import Job
 from acl_py.kernels.plan import Plan
 from acl_py.kernels.variant import Prelude, Variant
-from acl_py.validate import UNKNOWN, Finding
+from acl_py.validate import UNKNOWN, Config, DeviceInfo, Finding
 from acl_py.validate.rules import Evaluation, Outcome, in_order
+
+# Set by an enabled Tuner: the variant and local size that it measured to be best, if it has any.
+advisor: Callable[[Config, DeviceInfo], tuple[str, int | None] | None] | None = None
 
 
 @attrs.frozen

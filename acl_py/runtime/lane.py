@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.memory import Memory, finished
 from acl_py.runtime.opencl import cl, process
 from acl_py.runtime.plan import Buffer, Commands, LocalMemory, Zero
@@ -29,16 +30,39 @@ class Executable:
 
     def __init__(self, commands: Commands, programs: Programs) -> None:
         self.scratch = commands.scratch
-        self.steps: list[tuple[Any, ...]] = []
+        self.steps: list[Zero | tuple[Any, ...]] = []
         for step in commands.steps:
             if isinstance(step, Zero):
-                self.steps.append((None, step.buffer.number, step.nbytes, None, None))
+                self.steps.append(step)
                 continue
             given = step.arguments
             fixed = [cl.LocalMemory(a.nbytes) if isinstance(a, LocalMemory) else a for a in given]
             holes = [(at, a.number) for at, a in enumerate(given) if isinstance(a, Buffer)]
             kernel = programs.kernel(step)
             self.steps.append((kernel, step.global_size, step.local_size, fixed, holes))
+
+    def enqueue(
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event]
+    ) -> cl.Event:
+        """Enqueue the steps in order. The caller holds `Programs.launching`."""
+        try:
+            event = None
+            for step in self.steps:
+                wait_for = waits if event is None else None
+                if isinstance(step, Zero):
+                    buffer = buffers[step.buffer.number]
+                    event = cl.enqueue_fill_buffer(
+                        queue, buffer, _ZERO, 0, step.nbytes, wait_for=wait_for
+                    )
+                    continue
+                kernel, size, local_size, arguments, holes = step
+                arguments = arguments.copy()
+                for at, number in holes:
+                    arguments[at] = buffers[number]
+                event = kernel(queue, size, local_size, *arguments, wait_for=wait_for)
+            return event or cl.enqueue_marker(queue, waits)
+        except cl.Error as error:
+            raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
 
 
 class Lane:
@@ -84,23 +108,11 @@ class Lane:
             # All allocation comes first, so that a failure leaves dst untouched.
             buffers = [memory.buffer for memory in memories]
             buffers += [self._scratch(nbytes) for nbytes in executable.scratch]
-            waits: list[cl.Event] | None = list(wait_for)
+            waits = list(wait_for)
             for memory in memories:
                 if memory.events or len(memory.last_use) > (self in memory.last_use):
-                    waits += memory.hazards(self, writing=memory is written)  # type: ignore[operator]
-            event = None if executable.steps else cl.enqueue_marker(queue, waits)
-            for kernel, size, local_size, arguments, holes in executable.steps:
-                if kernel is None:
-                    event = cl.enqueue_fill_buffer(
-                        queue, buffers[size], _ZERO, 0, local_size, wait_for=waits
-                    )
-                else:
-                    arguments = arguments.copy()
-                    for at, number in holes:
-                        arguments[at] = buffers[number]
-                    event = kernel(queue, size, local_size, *arguments, wait_for=waits)
-                waits = None
-            assert event is not None
+                    waits += memory.hazards(self, writing=memory is written)
+            event = executable.enqueue(queue, buffers, waits)
             for memory in memories:
                 memory.record(self, event, writing=memory is written)
                 if memory.borrowed:
@@ -108,7 +120,7 @@ class Lane:
             if result is not None:
                 event = cl.enqueue_copy(queue, result, buffers[len(memories)], is_blocking=False)
             if executable.scratch:
-                del buffers, arguments
+                del buffers
                 self._trim_pool()
         if _HELD:
             _release_finished()
@@ -121,7 +133,10 @@ class Lane:
             waits = memory.hazards(self, writing=False)
             waits += [memory.last_write[1]] if memory.last_write else []
         if waits:
-            cl.wait_for_events(waits)  # a failed kernel shows here, and not always in a read
+            try:
+                cl.wait_for_events(waits)  # a failed kernel shows here, and not always in a read
+            except cl.Error as error:
+                raise DeviceError(f"work that writes this tensor failed: {error}") from error
         if into.size:
             cl.enqueue_copy(self.queue, into, memory.buffer, src_offset=start)
         _release_finished()

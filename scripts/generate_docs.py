@@ -1,0 +1,197 @@
+"""Rewrite the generated tables of docs/operators/ and docs/validation.md from the declarations.
+
+Run it as `python scripts/generate_docs.py`. A test fails while a page is stale.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from acl_py import Config, TensorInfo
+from acl_py.cli.rules import _definitions
+from acl_py.dtypes import ALL, FLOATS, INTEGERS, NUMBERS
+from acl_py.kernels import Kernel, run_rules
+from acl_py.kernels.kernel import KERNELS
+from acl_py.tensor_info import LAYOUTS
+from acl_py.validate import Rule
+from acl_py.validate.profiles import PROFILES
+
+DOCS = Path(__file__).parent.parent / "docs"
+_BLOCK = re.compile(r"(<!-- generated:start -->\n).*?(<!-- generated:end -->)", re.DOTALL)
+_FAMILIES = {"all twelve": ALL, "all but bool": NUMBERS, "integers": INTEGERS, "floats": FLOATS}
+
+
+def pages() -> dict[Path, str]:
+    """What each page with generated tables should hold."""
+    ours = {op: kind for op, kind in KERNELS.items() if kind.__module__.startswith("acl_py.")}
+    blocks = {DOCS / "operators" / f"{op}.md": _operator(kind) for op, kind in ours.items()}
+    blocks[DOCS / "validation.md"] = _common(ours)
+    return {path: _filled(path, "\n\n".join(parts)) for path, parts in blocks.items()}
+
+
+def _filled(path: Path, block: str) -> str:
+    text, count = _BLOCK.subn(
+        lambda found: f"{found[1]}{block}\n{found[2]}", path.read_text("utf-8")
+    )
+    if count != 1:
+        raise ValueError(f"{path} needs one pair of markers for its generated tables")
+    return text
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(
+        "| " + " | ".join(c.replace("|", r"\|") for c in line) + " |" for line in lines
+    )
+
+
+def _rules(rules: Sequence[Rule]) -> Iterator[str]:
+    def kind(rule: Rule) -> str:
+        return rule.basis if rule.severity == "error" else f"warning, {rule.basis}"
+
+    rows = [(f"`{rule.id}`", f"`{rule.statement}`", rule.why, kind(rule)) for rule in rules]
+    yield _table(("Rule", "Holds when", "Why", "Basis"), rows)
+    if names := dict.fromkeys(line for rule in rules for line in _definitions(rule.condition)):
+        yield "where " + ", ".join(f"`{line}`" for line in names) + "."
+
+
+def _common(kinds: dict[str, type[Kernel[Any]]]) -> Iterator[str]:
+    yield "## Rules of `run_op`"
+    yield from _rules(run_rules.RULES)
+    for name, profile in PROFILES.items():
+        ops = [op for op, kind in sorted(kinds.items()) if name in kind.config_type.profiles]
+        yield f"## Profile `{name}`"
+        links = ", ".join(f"[{op}](operators/{op}.md)" for op in ops)
+        yield f"{profile.library}. It models {links}, and applies these to each:"
+        yield from _rules(profile.rules)
+
+
+def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
+    config_type, schema = kind.config_type, kind.config_type.schema()
+    profiles = [None, *config_type.profiles]
+    columns = ["No profile", *(f"`{name}`" for name in config_type.profiles)]
+    example = kind.cases.example.resolved()
+
+    yield "## Rules"
+    yield f"Operands: {', '.join(f'`{name}`' for name in schema.operands)}."
+    rules = schema.rules(device=True)
+    domains = [rule for rule in rules if rule.condition.kind == "domain"]
+    if domains:
+        rows = [
+            (
+                f"`{name}`",
+                rule.statement.removeprefix(f"{name} is "),
+                "required" if domain.default is attrs.NOTHING else f"`{domain.default!r}`",
+                f"`{rule.id}`",
+            )
+            for (name, domain), rule in zip(schema.attributes.items(), domains, strict=True)
+        ]
+        yield _table(("Attribute", "Values", "Default", "Rule"), rows)
+    yield from _rules([rule for rule in rules if rule not in domains])
+
+    yield "## Dtypes"
+    yield _table(
+        ["Operand", *columns],
+        [
+            [f"`{name}`", *(_dtypes(example.replace(profile=p), name) for p in profiles)]
+            for name in schema.operands
+        ],
+    )
+    yield "## Layouts"
+    yield "What each makes of one operand of a small example, arranged in another way."
+    yield _table(
+        ["Arrangement", *columns],
+        [
+            [label, *(_objections(example.replace(profile=p), change) for p in profiles)]
+            for label, change in _arrangements(example).items()
+        ],
+    )
+    for name, own in config_type.profiles.items():
+        yield f"## Profile `{name}`"
+        yield f"{PROFILES[name].library}. Beside [its common rules](../validation.md#profile-{name}):"
+        yield from _rules(own)
+
+    yield "## Variants"
+    yield _table(
+        ("Variant", "Chosen on", "How it works", "Conditions"),
+        [
+            (
+                f"`{variant.name}`",
+                "any device" if variant.suits == "any" else f"{variant.suits.upper()}s",
+                variant.summary,
+                "; ".join(rule.why or rule.statement for rule in variant.rules) or "none",
+            )
+            for variant in kind.variants
+        ],
+    )
+
+
+def _broken(config: Config) -> set[str]:
+    return {violation.rule for violation in config.validate().violations}
+
+
+def _dtypes(example: Config, operand: str) -> str:
+    """The dtypes of `operand` with which some nearby configuration breaks no further rule."""
+    infos, already = example.operands, _broken(example)
+    twins = [name for name, info in infos.items() if info.dtype == infos[operand].dtype]
+    settings = [{}] + [
+        {name: value}
+        for name, domain in example.schema().attributes.items()
+        for value in domain.choices
+    ]
+    # An input's dtype may decide dst's.
+    outputs: list[dict[str, Any]] = [{}]
+    if operand != "dst" and example.inferred_dst is not None:
+        outputs.append({"dst": None})
+    accepted = [
+        dtype
+        for dtype in ALL
+        if any(
+            _broken(
+                example.replace(
+                    **({n: infos[n].replace(dtype=dtype) for n in names} | dst | setting)
+                )
+            )
+            <= already
+            for setting in settings
+            for names in ([operand], twins)
+            for dst in outputs
+        )
+    ]
+    families = (label for label, family in _FAMILIES.items() if set(family) == set(accepted))
+    return next(families, ", ".join(dtype.name for dtype in accepted))
+
+
+def _arrangements(example: Config) -> dict[str, Callable[[TensorInfo], TensorInfo]]:
+    def padded(axis: int) -> Callable[[TensorInfo], TensorInfo]:
+        return lambda info: info.replace(
+            padding=[(0, 2 * (each == axis % info.rank)) for each in range(info.rank)]
+        )
+
+    def laid_out(order: tuple[int, ...]) -> Callable[[TensorInfo], TensorInfo]:
+        return lambda info: info.replace(layout=order) if info.rank == len(order) else info
+
+    ranks = {info.rank for info in example.operands.values()}
+    named = {f"`{n}`": laid_out(LAYOUTS[n]) for n in ("nhwc", "yxfb") if len(LAYOUTS[n]) in ranks}
+    return {
+        "Innermost axis padded": padded(-1),
+        "Outermost axis padded": padded(0),
+        **named,
+        "Column-major": lambda info: info.replace(layout=range(info.rank)[::-1]),
+        "Reversed": lambda info: info.view((slice(None, None, -1),) * info.rank),
+        "Dynamic sizes": lambda info: info.replace(shape=[None] * info.rank),
+    }
+
+
+def _objections(example: Config, change: Callable[[TensorInfo], TensorInfo]) -> str:
+    changed = [example.replace(**{name: change(info)}) for name, info in example.operands.items()]
+    broken = set().union(*map(_broken, changed)) - _broken(example)
+    return ", ".join(f"`{rule}`" for rule in sorted(broken)) or "accepted"
+
+
+if __name__ == "__main__":
+    for page, content in pages().items():
+        page.write_text(content, "utf-8")
