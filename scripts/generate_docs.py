@@ -111,7 +111,8 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     )
     for name, own in config_type.profiles.items():
         yield f"## Profile `{name}`"
-        yield f"{PROFILES[name].library}. Beside [its common rules](../validation.md#profile-{name}):"
+        common = f"[its common rules](../validation.md#profile-{name})"
+        yield f"{PROFILES[name].library}. Beside {common}:"
         yield from _rules(own)
 
     yield "## Variants"
@@ -137,7 +138,7 @@ def _dtypes(example: Config, operand: str) -> str:
     """The dtypes of `operand` with which some nearby configuration breaks no further rule."""
     infos, already = example.operands, _broken(example)
     twins = [name for name, info in infos.items() if info.dtype == infos[operand].dtype]
-    settings = [{}] + [
+    settings: list[dict[str, object]] = [{}] + [
         {name: value}
         for name, domain in example.schema().attributes.items()
         for value in domain.choices
