@@ -33,10 +33,9 @@ def lookup_table(
     The other arguments are `LookupTableKernel`'s attributes, with NumPy's habits as defaults.
     """
     from acl_py.functions.call import Call
-    from acl_py.functions.moving import run
 
     call = Call(src, indices, out=out, device=device)
     operands = call.operand(src), call.operand(indices)
-    return run(
-        call, LookupTableKernel, *operands, axis=axis, bounds=bounds, wrap_negative=wrap_negative
+    return call.finish(
+        LookupTableKernel, *operands, axis=axis, bounds=bounds, wrap_negative=wrap_negative
     )

@@ -23,7 +23,6 @@ def shuffle_channels(
         device: By default, that of the arguments, or else `Device.default()`.
     """
     from acl_py.functions.call import Call
-    from acl_py.functions.moving import run
 
     call = Call(src, out=out, device=device)
-    return run(call, ShuffleChannelsKernel, call.operand(src), group=group, axis=axis)
+    return call.finish(ShuffleChannelsKernel, call.operand(src), group=group, axis=axis)

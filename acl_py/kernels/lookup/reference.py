@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from acl_py.kernels.axis_references import require_axis
 from acl_py.kernels.references import native, positions, require
 
 _NAMES = ("batch", "feature", "y", "x")
@@ -30,8 +31,7 @@ def reference(
             require(indices.shape[:3] == (len(src), 1, 1), f"{shapes} do not match along 'xyf'")
             src, axis = src.reshape(len(src), 1, 1, math.prod(src.shape[1:])), "x"
         axis = _NAMES.index(axis)
-    whole = isinstance(axis, int | np.integer) and not isinstance(axis, bool)
-    require(whole and -src.ndim <= axis < src.ndim, f"{shapes} have no axis {axis!r}")
+    axis = require_axis(axis, src)
 
     stretched = list(src.shape)
     stretched[axis] = 1

@@ -6,7 +6,6 @@ from acl_py.validate import (
     Every,
     Operand,
     Rule,
-    broadcast,
     broadcastable,
     dynamic_function,
     inferred,
@@ -22,15 +21,19 @@ def axes_named(axis: int | str, rank: int) -> tuple[int, ...]:
 
 
 @dynamic_function
-def _replace_axis(shape: Shape, axis: int | str, sizes_from: Shape) -> Shape:
-    picked = axes_named(axis, len(shape))
-    return tuple([sizes_from[at] if at in picked else size for at, size in enumerate(shape)])
+def _broadcast_except(src: Shape, indices: Shape, axis: int | str) -> Shape:
+    """The two broadcast together, but with the sizes of indices along the axis."""
+    picked, sizes = axes_named(axis, len(src)), list(indices)
+    for at, size in enumerate(src):
+        if at not in picked and size != 1 and sizes[at] in (1, None):
+            sizes[at] = size
+    return tuple(sizes)
 
 
 @dynamic_function
 def _other_axes(shape: Shape, axis: int | str) -> Shape:
     picked = axes_named(axis, len(shape))
-    return tuple([size for at, size in enumerate(shape) if at not in picked])
+    return shape[: picked[0]] + shape[picked[-1] + 1 :]
 
 
 @dynamic_function
@@ -70,7 +73,7 @@ matches_flat = Rule(
     (_axis == "xyf").implies(indices.shape[:3] == (src.shape[0], 1, 1)),
     why="with axis='xyf', indices is (B, 1, 1, K) for a src of (B, F, Y, X)",
 )
-result = broadcast(_replace_axis(src.shape, _axis, indices.shape), indices.shape).named(
+result = _broadcast_except(src.shape, indices.shape, _axis).named(
     "result_shape", given=(matches, matches_flat)
 )
 

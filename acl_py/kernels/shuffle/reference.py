@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from acl_py.kernels.axis_references import require_axis, require_integers
 from acl_py.kernels.references import native, require
 
 
 def reference(src: ArrayLike, *, group: int, axis: int = 1) -> NDArray[Any]:
     """The shuffled values, as a new array."""
     src = native(src)
-    for name, value in {"group": group, "axis": axis}.items():
-        whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-        require(whole, f"{name} must be an integer, got {value!r}")
-    group, axis = int(group), int(axis)
-    require(-src.ndim <= axis < src.ndim, f"shape {src.shape} has no axis {axis}")
+    require_integers(group=group)
+    group, axis = int(group), require_axis(axis, src)
     channels = src.shape[axis]
     require(group >= 1 and channels % group == 0, f"{channels} channels make no {group} groups")
     if src.size == 0:

@@ -1,5 +1,6 @@
 """What a shuffle needs to mean something, and what ACL, OpenVINO and clDNN need besides."""
 
+from acl_py.kernels.axes import along
 from acl_py.tensor_info import LAYOUTS
 from acl_py.validate import Attribute, Every, Operand, Rule, inferred
 from acl_py.validate.profiles import in_memory_order, row_major
@@ -7,13 +8,9 @@ from acl_py.validate.profiles import in_memory_order, row_major
 src, dst = map(Operand, ("src", "dst"))
 group, axis = map(Attribute, ("group", "axis"))
 
-has_axis = Rule(
-    "shuffle_channels.axis-range",
-    (axis >= -src.rank) & (axis < src.rank),
-    why="axis must be one of src's axes; a negative one counts from the last",
-)
+_axis = along("shuffle_channels", src)
+has_axis, channels = _axis.exists, _axis.length
 has_groups = Rule("shuffle_channels.group-positive", group >= 1, why="group must be at least 1")
-channels = src.shape[axis].named("channels", given=has_axis)
 divides = Rule(
     "shuffle_channels.group-divides",
     channels % group.named("group", given=has_groups) == 0,
