@@ -272,6 +272,8 @@ class TensorInfo:
             for at in self.layout or range(self.rank)
         ]
         order = f"memory order {layout_name(self.layout) or self.layout}"
+        if self.layout == tuple(range(self.rank)):
+            order = "row-major"
         facts = ["a strided view, drawn in logical order" if self.layout is None else order]
         if not self.dynamic:
             facts += [f"{self.size:,} x {self.dtype}", f"buffer of {self.nbytes:,} B"]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import acl_py as acl
 from acl_py import TensorInfo, Window
 from acl_py.display.picture import FAINT, PALE_BLUE, SAND, abridge
-from tests.support import arranged
+from acl_py.testing import tensor_infos
 
 EXAMPLE = acl.ScatterKernel.cases.example
 HOSTILE = "<script>alert('x')</script>"
@@ -41,7 +41,7 @@ def test_padding_is_drawn_where_it_lies():
     assert cells(info._repr_html_()) == [(fill, str(10 + at)) for at, fill in enumerate(fills)]
 
 
-@given(st.lists(st.integers(1, 2), max_size=4).flatmap(lambda s: arranged(tuple(s), "int8")))
+@given(st.lists(st.integers(1, 2), max_size=4).flatmap(lambda s: tensor_infos(tuple(s), "int8")))
 def test_each_element_shows_its_address(info):
     start, shape, strides, _ = info.region
     addresses = [start + np.dot(index, strides).astype(int) for index in np.ndindex(shape)]
@@ -101,7 +101,9 @@ def test_a_kernel_gives_the_reason_for_each_variant():
     shown, explanation = text(kernel._repr_html_()), kernel.explain()
     assert f"{explanation.variant}chosen" in shown
     assert all(reason in shown for reason in explanation.reasons.values())
-    hostile = attrs.evolve(explanation, device=HOSTILE, reasons={HOSTILE: HOSTILE})._repr_html_()
+    hostile = attrs.evolve(
+        explanation, device=HOSTILE, variant=HOSTILE, capable=(), reasons={HOSTILE: HOSTILE}
+    )._repr_html_()
     assert "<script" not in hostile
     assert text(hostile).count(HOSTILE) == 3
 

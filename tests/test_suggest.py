@@ -5,15 +5,20 @@ import pickle
 import attrs
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import acl_py as acl
 from acl_py import TensorInfo
+from acl_py.kernels.kernel import KERNELS
+from acl_py.testing import near_misses
 from acl_py.validate import DeviceInfo
 from acl_py.validate.config import validate
 from acl_py.validate.suggestions import suggest
 from tests.support import rules_of
 from tests.test_conformance import CASES
 
+OPS = sorted(op for op, kind in KERNELS.items() if kind.__module__.startswith("acl_py."))
 POINTS = acl.ScatterKernel.config_type(
     TensorInfo((6,), "float32"), TensorInfo((6, 2), "int32"), TensorInfo((5, 6), "float32")
 )
@@ -56,6 +61,14 @@ def test_the_best_suggestion_keeps_the_meaning(fault, change):
     assert suggestion == POINTS.replace(profile="acl")
     assert pickle.loads(pickle.dumps(suggestion)).changes == (change,)
     assert suggestion.replace(profile=None).changes == ()
+
+
+def test_mixed_dtypes_are_widened_rather_than_cut():
+    status = acl.ComparisonKernel.validate(TensorInfo((2,), "float16"), TensorInfo((2,), "uint32"))
+    assert status.suggest()[0].changes == (
+        "lhs.dtype: float16 -> float64",
+        "rhs.dtype: uint32 -> float64",
+    )
 
 
 def test_several_violations_are_mended_at_once():
@@ -117,8 +130,48 @@ def test_a_fault_outside_the_configuration_gets_no_suggestion(also):
     assert "try:" not in str(status)
 
 
+def test_a_refusal_by_run_op_or_a_variant_prints_and_offers_nothing():
+    kernel = acl.ScatterKernel.from_config(POINTS.replace(reduction="add"))
+    updates, indices, _ = map(acl.Tensor.empty, POINTS.operands.values())
+    with pytest.raises(acl.ValidationError, match=r"^error\[run.shape\]") as by_run:
+        kernel.run_op(updates, indices, acl.Tensor.empty(TensorInfo((4, 6), "float32")))
+    with pytest.raises(acl.ValidationError, match=r"^error\[scatter.variant") as by_variant:
+        kernel.with_variant("winner")
+    for status in (by_run.value.status, by_variant.value.status):
+        assert status.suggest() == ()
+        assert status.violations[0].rule in status._repr_html_()
+
+
 def test_a_warning_can_be_mended_too():
     indices = TensorInfo((2, 3, 2), "int32", padding=((0, 0), (0, 1), (0, 0)))
     config = POINTS.replace(updates=TensorInfo((2, 3), "float32"), indices=indices, profile="acl")
     assert config.validate().warnings
     assert suggest(config, heed_warnings=True)[0].indices == TensorInfo((2, 3, 2), "int32")
+
+
+@pytest.mark.parametrize("op", OPS)
+@settings(max_examples=20)
+@given(data=st.data())
+def test_any_near_miss_prints_and_gets_only_true_suggestions(op, data):
+    config = data.draw(near_misses(KERNELS[op]))
+    status = config.replace(profile=data.draw(st.sampled_from([None, *config.profiles]))).validate()
+    suggestions = status.suggest()
+    assert all(each.validate() for each in suggestions)
+    assert ("try:" in str(status)) == bool(suggestions)
+    assert all(each.rule in status._repr_html_() for each in status.violations)
+
+
+def test_a_call_far_from_a_profile_is_ported_to_it():
+    src, indices = TensorInfo((5,), "float64"), TensorInfo((3,), "int64")
+    status = acl.LookupTableKernel.validate(
+        src, indices, axis=0, bounds="clip", wrap_negative=True, profile="cldnn"
+    )
+    ported = status.suggest()[0]
+    assert (ported.src.size, ported.indices.size) == (5, 3)
+    assert (ported.src.rank, ported.src.dtype, ported.bounds) == (4, "float32", "skip")
+
+
+def test_an_inferred_dst_is_mended_through_what_it_comes_from():
+    line = TensorInfo((4,), "int8")
+    status = acl.SearchSortedKernel.validate(line, line, out_dtype="int16")
+    assert status.suggest()[0].changes == ("out_dtype: 'int16' -> 'int32'",)

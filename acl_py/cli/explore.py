@@ -13,6 +13,13 @@ from pathlib import Path
 from acl_py.cli._output import complain
 
 _NEEDED = ("jupyterlab", "ipywidgets", "hypothesis")
+# Jupyter's token stays on. The rest keeps JupyterLab from fetching news, updates and extensions.
+_LOCAL = (
+    "--ServerApp.ip=127.0.0.1",
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         return complain(f"cannot copy the notebook: {error}; try another --dir")
     print(f"Opening {notebook}. Press Ctrl-C to stop.", flush=True)
-    command = [sys.executable, "-m", "jupyterlab", str(notebook), "--ServerApp.ip=127.0.0.1"]
+    command = [sys.executable, "-m", "jupyterlab", str(notebook), *_LOCAL]
     command.append(f"--ServerApp.root_dir={notebook.parent}")
     if arguments.port is not None:
         command.append(f"--ServerApp.port={arguments.port}")

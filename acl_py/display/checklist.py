@@ -68,7 +68,8 @@ def others(items: Sequence[Item], *, opened: bool = False) -> Html:
         )
         for item in rest
     ]
-    return markup.folded(muted(summary), markup.table(rows), opened=opened)
+    scrolling = tag("div", markup.table(rows), style="max-height:380px;overflow:auto")
+    return markup.folded(muted(summary), scrolling, opened=opened)
 
 
 def _sign(item: Item, colour: str) -> Html:
@@ -78,8 +79,8 @@ def _sign(item: Item, colour: str) -> Html:
 
 def _finding(item: Item) -> Html:
     def labelled(label: str, text: str) -> Html:
-        name = tag("span", muted(label), style="display:inline-block;width:44px;margin-left:-44px")
-        return tag("div", name, code(text), style="margin-left:60px")
+        name = tag("span", muted(label), style="display:inline-block;width:48px;margin-left:-48px")
+        return tag("div", name, code(text), style="margin-left:64px")
 
     colour = _COLOURS[item.state]
     message = "decided at run time" if item.state == "deferred" else item.message

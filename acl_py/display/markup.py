@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 GREEN, RED, AMBER, BLUE, GREY = "#1f883d", "#d1242f", "#a86a00", "#2f6fdb", "#6e7781"
 LINE = "1px solid rgba(128,128,128,0.3)"
 MONO = "font-family:ui-monospace,Menlo,Consolas,monospace;font-size:12px"
+_TEXT = "font-family:system-ui,sans-serif;font-size:13px;line-height:1.5;overflow-wrap:break-word"
 _LONGEST = 400  # characters of any one value
 
 
@@ -94,11 +95,15 @@ def table(rows: Iterable[Sequence[str]], head: Sequence[str] = ()) -> Html:
     return tag("table", *body, style=whole)
 
 
+def text(*content: str) -> Html:
+    """A block in our type, for where there is no card around it."""
+    return tag("div", *content, style=_TEXT)
+
+
 def card(title: Sequence[str], *content: str) -> Html:
-    frame = f"border:{LINE};border-radius:6px;padding:10px 14px;margin:2px 0;max-width:900px"
-    text = "font-family:system-ui,sans-serif;font-size:13px;line-height:1.5;overflow-wrap:anywhere"
+    frame = f"border:{LINE};border-radius:6px;padding:10px 14px;margin:4px 0;max-width:900px"
     heading = tag("div", join(title, " &nbsp;"), style="font-size:14px")
-    return tag("div", heading, *content, style=f"{frame};{text};overflow:auto")
+    return tag("div", heading, *content, style=f"{frame};{_TEXT};overflow:auto")
 
 
 def counted(count: int, noun: str) -> str:

@@ -89,6 +89,8 @@ def _picture(axes: Sequence[Axis], start: int | None, title: str) -> list[Html]:
     notes = ["Cells show addresses, in elements"] * (start is not None) + ways
     if len(shown) < planes:
         notes.append(f"{len(shown)} of {counted(planes, 'plane')}")
+    if any(axis.before or axis.after for axis in outer):
+        notes.append("planes of padding are not drawn")
     picture = draw([grid(plane) for plane in shown], f"The memory of {title}")
     return [picture, line(*legend, muted(" · ".join(notes)))]
 

@@ -30,9 +30,9 @@ def variants(
         (
             tag("span", code(name), style="white-space:nowrap"),
             standing(name == chosen, name in capable),
-            reason if name == chosen else muted(reason),
+            reasons[name] if name == chosen else muted(reasons[name]),
         )
-        for name, reason in reasons.items()
+        for name in dict.fromkeys([chosen, *capable, *reasons])
     ]
     steps = [
         (

@@ -42,13 +42,13 @@ def window(spans: Sequence[Span]) -> Html:
     ]
     return card(
         [tag("b", "Window"), code(str([span[:3] for span in spans]))],
-        steps(spans),
+        _picture(spans),
         table(rows, ("axis", "start", "end", "step", "work")) if rows else "",
     )
 
 
-def steps(spans: Sequence[Span]) -> Html:
-    """The picture alone: the axis that is cut into vectors, and one other."""
+def _picture(spans: Sequence[Span]) -> Html:
+    """Two of the axes: the one that is cut into vectors, and one other."""
     if any(span.size == 0 for span in spans):
         return line(muted("The tensor is empty."))
     by_interest = sorted(range(len(spans)), key=lambda at: (_in_vectors(spans[at]), at))[-2:]

@@ -102,5 +102,5 @@ def _reason(candidate: Candidate, chosen: Candidate, grounds: str) -> str:
         return "can run"
     if candidate.cost == math.inf:
         return "can run, but is not expected to be faster here"
-    estimates = f"{candidate.cost * 1e6:,.0f} us against {chosen.cost * 1e6:,.0f}"
+    estimates = f"{candidate.cost * 1e6:,.2f} us against {chosen.cost * 1e6:,.2f}"
     return f"can run, but is estimated to take longer: {estimates}"

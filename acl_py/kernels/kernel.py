@@ -153,17 +153,13 @@ class Kernel(Generic[C]):
         return f"<{type(self).__name__} for {self.config!r} on {self.device.name!r}>"
 
     def _repr_html_(self) -> str:
-        from acl_py.display.markup import code, line, muted
-        from acl_py.display.window import Span, steps
+        from acl_py.display.markup import code, folded, line, muted
 
-        fields = {**self.config.operands, **self.config.attributes}
-        given = [muted(code(f"{name}={value!r}")) for name, value in fields.items()]
-        tensors = len(self.config.operands)
-        return self.explain()._repr_html_(
-            *map(line, given[:tensors]),
-            line(*(part for each in given[tensors:] for part in (each, " "))),
-            steps([Span(*axis, axis.end) for axis in self.window]),
-        )
+        config = self.config
+        fields = [f"{name}={info!r}" for name, info in config.operands.items()]
+        fields.append(", ".join(f"{name}={value!r}" for name, value in config.attributes.items()))
+        window = folded(muted(repr(self.window)), self.window.over(config.operands["dst"].shape))
+        return self.explain()._repr_html_(*(line(muted(code(each))) for each in fields), window)
 
     def __reduce__(self) -> str:
         raise TypeError("a kernel belongs to one process: send kernel.config, and use from_config")

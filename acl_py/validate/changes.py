@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from acl_py.dtypes import ALL, DType
 from acl_py.tensor_info import Shape, TensorInfo, layout_name
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 # From changes that leave every value as it was, to those that ask for another computation.
 _ARRANGEMENT, _LOSSLESS, _NARROWING, _MEANING, _RESIZING = 1.0, 2.0, 3.0, 5.0, 5.5
+_DTYPE_NAMES = {dtype.name for dtype in ALL}
 _RESULT_DISCOUNT = 0.4  # a dst that could be inferred only follows from the rest
 
 
@@ -84,18 +86,24 @@ def _cost(change: Change) -> float:
     if argument == "shape":
         return _shape_cost(old, new)
     if argument == "dtype":
-        width: float = abs(new.itemsize - old.itemsize) / 100 + (old.kind != new.kind) / 10
-        same_family = (old.kind in "iu" and new.kind in "iu") or old.kind == new.kind
-        if np.can_cast(old, new):
-            return _LOSSLESS + width + (not same_family)
-        return (_NARROWING if same_family else _MEANING) + width
+        return _dtype_cost(old, new)
     if argument:
         return _ARRANGEMENT + (argument == "padding" and new is not None) / 10
     if type(old) is int and type(new) is int:
         return _MEANING - 1 / (1 + abs(new - old))
+    if isinstance(old, str) and isinstance(new, str) and {old, new} <= _DTYPE_NAMES:
+        return _dtype_cost(np.dtype(old), np.dtype(new))
     if isinstance(old, str | float):  # perhaps a slip of the pen
         return _MEANING - difflib.SequenceMatcher(None, str(old)[:40].lower(), str(new)).ratio()
     return _MEANING
+
+
+def _dtype_cost(old: DType, new: DType) -> float:
+    width = abs(new.itemsize - old.itemsize) / 100 + (old.kind != new.kind) / 10
+    same_family = (old.kind in "iu" and new.kind in "iu") or old.kind == new.kind
+    if np.can_cast(old, new):
+        return _LOSSLESS + width + (not same_family)
+    return (_NARROWING if same_family else _RESIZING) + width
 
 
 def _shape_cost(old: Shape, new: Shape) -> float:

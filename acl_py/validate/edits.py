@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from acl_py.dtypes import ALL
 from acl_py.tensor_info import LAYOUTS, MAX_RANK, Shape, TensorInfo
 from acl_py.validate.attributes import Domain
@@ -25,10 +27,17 @@ class Edit(NamedTuple):
 
 
 class Editor:
-    """Proposes edits to the configuration whose values are in `scope`."""
+    """Proposes edits to the configuration whose values are in `scope`.
 
-    def __init__(self, scope: Scope, attributes: Mapping[str, Domain]) -> None:
+    `inferred` is the term that dst came from, if the configuration leaves it out.
+    """
+
+    def __init__(
+        self, scope: Scope, attributes: Mapping[str, Domain], inferred: Term | None
+    ) -> None:
         self._scope, self._attributes = scope, attributes
+        paths = ("dst.shape", "dst.dtype", "dst.layout")
+        self._sources = dict(zip(paths, () if inferred is None else inferred.parts, strict=False))
         self._infos: dict[str, TensorInfo] = {
             name: scope[name] for name in scope[OPERANDS] if scope[name] is not None
         }
@@ -48,8 +57,11 @@ class Editor:
             yield from self.satisfy(parts[1], truth)
             yield from self.satisfy(parts[0], truth != (kind == "implies"))
         elif kind in ("==", "!=") and truth == (kind == "=="):
-            yield from self._solve(parts[0], self._value(parts[1]))
-            yield from self._solve(parts[1], self._value(parts[0]))
+            left, right = map(self._value, parts)
+            yield from self._solve(parts[0], right)
+            yield from self._solve(parts[1], left)
+            if isinstance(left, np.dtype) and isinstance(right, np.dtype):  # or widen both
+                yield from self._solve(parts[0], np.promote_types(left, right))
         elif kind == "in" and truth:
             for option in self._value(parts[1]):
                 yield from self._solve(parts[0], option)
@@ -64,10 +76,7 @@ class Editor:
             yield from self._vary(term)
 
     def _value(self, term: Term) -> Any:
-        try:
-            return term.evaluate(self._scope)
-        except Exception:  # the side that a connective skips may have no value at all
-            return UNKNOWN
+        return _value(term, self._scope)
 
     def _solve(self, term: Term, value: Any) -> Iterator[Edit]:
         """Edits after which `term` may equal `value`."""
@@ -91,6 +100,8 @@ class Editor:
         name, _, member = term.text.partition(".")
         if name in self._attributes:
             yield Edit(name, None, value)
+        elif term.text in self._sources:
+            yield from self._solve(self._sources[term.text], value)
         elif (info := self._infos.get(name)) is None:
             return
         elif member in ("shape", "dtype", "padding", "layout"):
@@ -136,6 +147,22 @@ class Editor:
                 near = 0
             ranks = [info.rank for info in self._infos.values()]
             yield from (near, near - 1, near + 1, 1, 2, 0, -1, ranks[0] - 1, -ranks[0])
+
+
+def failures(term: Term, scope: Scope) -> int:
+    """In how many separate ways a false condition fails: each may take an edit of its own."""
+    if isinstance(term, Every):
+        return sum(each.evaluate(scope) is False for each in term.instances(scope))
+    if term.kind != "and":
+        return 1
+    return sum(failures(part, scope) for part in term.parts if _value(part, scope) is False)
+
+
+def _value(term: Term, scope: Scope) -> Any:
+    try:
+        return term.evaluate(scope)
+    except Exception:  # the side that a connective skips may have no value at all
+        return UNKNOWN
 
 
 def _invert(kind: str, parts: list[Any], value: Any) -> Iterator[tuple[int, Any]]:

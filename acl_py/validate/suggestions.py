@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate.changes import differences, distance
-from acl_py.validate.edits import Edit, Editor
+from acl_py.validate.edits import Edit, Editor, failures
 from acl_py.validate.rules import Evaluation, Outcome, Rule
 
 if TYPE_CHECKING:
@@ -16,10 +18,11 @@ if TYPE_CHECKING:
     from acl_py.validate.device_rules import DeviceInfo
 
 _OFFERED = 3
-_EFFORT = 100  # validations: a count and not a clock, so that the answer is the same everywhere
-# In the units of `distance`: the guessed price of mending a rule, what a warning counts against
-# a suggestion, and how much worse than the best another may be.
-_PER_FAULT, _PER_WARNING, _MARGIN = 6.5, 2.5, 4.0
+_EFFORT = 120  # candidates: a count and not a clock, so that the answer is the same everywhere
+# These are in the units of `distance`.
+_PER_FAULT, _PER_EASY_FAULT = 6.5, 2.0  # what mending a rule is likely to cost, and may
+_PER_WARNING = 2.5
+_MARGIN = 4.0  # how much worse than the best another suggestion may be
 
 
 def suggest(
@@ -33,24 +36,26 @@ def suggest(
     start = schema.evaluate(config, device)
     if not (faults := _faults(start, heed_warnings)):
         return ()
-    frontier = [(0.0, 0, config, start, faults)]
+    frontier = [(0.0, 0, 0.0, config, start, faults)]
     seen = {frozenset[str]()}
     found: dict[frozenset[str], tuple[float, Config]] = {}
-    while frontier and len(seen) < _EFFORT:
-        estimate, _, current, evaluation, faults = heapq.heappop(frontier)
-        if found and estimate > min(cost for cost, _ in found.values()) + _MARGIN:
-            break
-        for candidate in _neighbours(current, evaluation, faults[0]):
-            if len(seen) >= _EFFORT:
-                break
+    effort = _EFFORT
+    while frontier and effort:
+        estimate, _, hope, current, evaluation, faults = heapq.heappop(frontier)
+        best = min((cost for cost, _ in found.values()), default=math.inf)
+        if estimate > best + _MARGIN and hope >= best:
+            continue
+        for candidate in islice(_neighbours(current, evaluation, faults[0]), effort):
+            effort -= 1
             changes = differences(config, candidate)
             if (key := frozenset(map(str, changes))) in seen:
                 continue
             seen.add(key)
             cost, verdict = distance(config, changes), schema.evaluate(candidate, device)
             if left := _faults(verdict, heed_warnings):
-                entry = (cost + _PER_FAULT * len(left), len(seen), candidate, verdict, left)
-                heapq.heappush(frontier, entry)
+                steps = sum(failures(rule.condition, verdict.scope) for rule in left)
+                estimate, hope = cost + _PER_FAULT * steps, cost + _PER_EASY_FAULT * steps
+                heapq.heappush(frontier, (estimate, len(seen), hope, candidate, verdict, left))
             else:
                 object.__setattr__(candidate, "changes", tuple(map(str, changes)))
                 found[key] = (cost + _PER_WARNING * len(_faults(verdict, True)), candidate)
@@ -76,7 +81,8 @@ def _best(found: dict[frozenset[str], tuple[float, Config]]) -> tuple[Config, ..
 
 
 def _neighbours(config: Config, evaluation: Evaluation, rule: Rule) -> Iterator[Config]:
-    editor = Editor(evaluation.scope, config.schema().attributes)
+    inferred = None if "dst" in config.operands else config.inferred_dst
+    editor = Editor(evaluation.scope, config.schema().attributes, inferred)
     tried: set[tuple[object, ...]] = set()
     for edit in editor.satisfy(rule.condition):
         if (key := (*edit[:2], repr(edit.value))) in tried:
