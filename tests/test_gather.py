@@ -2,15 +2,11 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import acl_py as acl
-from acl_py.dtypes import INTEGERS
-from acl_py.functions.gathering import gather_nd, take
-from acl_py.kernels.cases import likely_indices
-from acl_py.kernels.gather import GatherKernel, GatherNDKernel
-from tests.support import Guarded, arranged, assert_same_bits, hostile, rules_of, run_forced
+from acl_py import GatherKernel, GatherNDKernel, gather_nd, take
+from acl_py.testing import assert_same_bits, check_config, check_kernel
+from tests.support import rules_of
 
 
 def info(*shape, dtype="int32"):
@@ -35,7 +31,7 @@ def info(*shape, dtype="int32"):
         ("gather_nd.index-dtype", (info(3, 4), info(1, dtype="float32")), {}),
         ("gather_nd.dst-shape", (info(3, 4), info(2, 1), info(2)), {}),
         ("gather_nd.dst-dtype", (info(3, 4), info(2, 2), info(2, dtype="int8")), {}),
-        ("gather_nd.dst-rank", (info(3, 4), info(2, None)), {}),
+        ("gather_nd.static-index-length", (info(3, 4), info(2, None)), {}),
     ],
 )
 def test_each_rule_can_be_the_only_violation(rule, infos, attributes):
@@ -66,32 +62,10 @@ def test_the_reference_of_gather_nd_is_its_formula(batch_dims):
         assert (result[p] == (src[(*p[:batch_dims], *indices[p])] if inside else 0)).all()
 
 
-@st.composite
-def gathers(draw, dtype, packs):
-    """A kernel class, the three shapes, and the attributes that say which axes are indexed."""
-    sizes = st.lists(st.sampled_from([1, 2, 3, 3, 5, 17, *[0] * (not packs)]), max_size=2)
-    before, picks = draw(sizes), draw(sizes | st.just([300]))
-    block = draw(st.sampled_from([[32], [2, 48]] if packs else [[], [], [3], [2, 16], [37]]))
-    indexed = draw(st.lists(st.sampled_from([1, 2, 3, 4, 7, 0]), min_size=1, max_size=3))
-    src, dst = [*before, *indexed, *block], [*before, *picks, *block]
-    if len(indexed) == 1 and draw(st.booleans()):
-        kind, attributes = GatherKernel, {"axis": len(before) - draw(st.booleans()) * len(src)}
-    else:
-        kind, attributes = GatherNDKernel, {"batch_dims": len(before)}
-        picks = [*before, *picks, len(indexed)]
-    infos = [
-        acl.TensorInfo(src, dtype) if packs else draw(arranged(src, dtype, broadcast=True)),
-        draw(arranged(picks, draw(st.sampled_from(INTEGERS)), broadcast=True)),
-        acl.TensorInfo(dst, dtype, offset=16) if packs else draw(arranged(dst, dtype)),
-    ]
-    return kind, infos, attributes, np.squeeze(indexed)
-
-
 FORCED = [
     ("packs", "uint8", False),
-    ("packs", "float64", True),
     ("runs", "float32", False),
-    ("runs", "float16", True),
+    ("runs", "int64", True),
     ("general", "float32", False),
     ("general", "bool", False),
     ("general", "int64", True),
@@ -102,30 +76,16 @@ def test_every_variant_is_forced():
     assert {name for name, *_ in FORCED} == {variant.name for variant in GatherKernel.variants}
 
 
+@pytest.mark.parametrize("kind", [GatherKernel, GatherNDKernel])
 @pytest.mark.parametrize(("variant", "dtype", "wide"), FORCED)
-@settings(max_examples=settings().max_examples // 2)
-@given(data=st.data(), seed=st.integers(0, 2**32))
-def test_variant_equals_the_reference(variant, dtype, wide, data, seed):
-    kind, infos, attributes, sizes = data.draw(gathers(dtype, variant == "packs"))
-    attributes["bounds"] = data.draw(st.sampled_from(["skip", "clip", "raise"]))
-    attributes["wrap_negative"] = data.draw(st.booleans())
-    random = np.random.default_rng(seed)
-    values, picks = (hostile(random, each.shape, each.dtype) for each in infos[:2])
-    src, indices = (
-        Guarded(infos[0], values),
-        Guarded(infos[1], likely_indices(picks, sizes, random)),
-    )
-    dst = Guarded(infos[2])
-    kernel, tensors = kind.configure(*infos, **attributes), (src.tensor, indices.tensor, dst.tensor)
-    try:
-        expected = kind.reference(src.values, indices.values, **attributes)
-    except IndexError:
-        with pytest.raises(IndexError):
-            run_forced(kernel, variant, tensors, wide=wide)
-        dst.assert_unchanged()
-    else:
-        run_forced(kernel, variant, tensors, parts=data.draw(st.sampled_from([1, 3])), wide=wide)
-        dst.assert_holds(expected)
+def test_variant_equals_the_reference(kind, variant, dtype, wide):
+    check_kernel(kind, variant=variant, dtypes=[dtype], wide=wide, examples=12)
+
+
+def test_cores_share_a_dst_in_the_middle_of_a_row():
+    for axis in (0, 1):
+        config = GatherKernel.config_type(info(201, 203, dtype="float32"), info(205), axis=axis)
+        check_config(config, variant="runs")
 
 
 @pytest.mark.parametrize("axis", [None, 0, 1, -1])

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import acl_py as acl
 from acl_py.dtypes import ALL
 from acl_py.functions.ranking import argmax, argmin, top_k
 from acl_py.kernels.ranking import ArgMinMaxKernel, TopKKernel
-from tests.support import Guarded, arranged, assert_same_bits, hostile, rules_of, run_forced
+from acl_py.testing import assert_same_bits, check_config, check_kernel, hostile
+from tests.support import rules_of
 
 NAN = float("nan")
 
@@ -62,14 +61,6 @@ def test_the_references_follow_the_stated_order(dtype):
                 assert ArgMinMaxKernel.reference(row, **attributes) == ties[-last]
 
 
-def check(kind, variant, infos, random, *, parts=1, wide=False, **attributes):
-    src = Guarded(infos[0], with_ties(random, infos[0].shape, infos[0].dtype))
-    kernel = kind.configure(*infos, **attributes)
-    dst = Guarded(kernel.config.dst)
-    run_forced(kernel, variant, (src.tensor, dst.tensor), parts=parts, wide=wide)
-    dst.assert_holds(kind.reference(src.values, **attributes))
-
-
 FORCED = [
     (ArgMinMaxKernel, "scan", "float32", False),
     (ArgMinMaxKernel, "scan", "int8", True),
@@ -92,45 +83,38 @@ def test_every_variant_is_forced():
 
 
 @pytest.mark.parametrize(("kind", "variant", "dtype", "wide"), FORCED + THE_REST)
-@settings(max_examples=settings().max_examples // 2)
-@given(data=st.data(), seed=st.integers(0, 2**32))
-def test_variant_equals_the_reference(kind, variant, dtype, wide, data, seed):
-    random = np.random.default_rng(seed)
-    length = int(random.choice([1, 2, 5, 33, 64, 129, 301, 1000, 2049, 6000]))
-    sizes = st.lists(st.sampled_from([1, 2, 3, 5] if length > 64 else [2, 3, 19, 0]), max_size=2)
-    before, after = data.draw(sizes), data.draw(sizes)[: 1 + (length < 64)]
-    shape = (*before, length, *after)
-    attributes = {"axis": len(before) - int(random.choice([0, len(shape)]))}
-    flags = (random.random(3) < 0.5).tolist()
-    if kind is TopKKernel:
-        k = min(length, random.choice([0, 1, 2, 3, 4, 17, length, random.integers(length)]))
-        attributes |= {"k": k, "largest": flags[0]}
-    else:
-        attributes |= {"operation": "max" if flags[0] else "min", "keepdims": flags[1]}
-        attributes |= {"select_last_index": flags[2]}
-    src = data.draw(arranged(shape, dtype, broadcast=True))
-    dst = data.draw(arranged(kind.config_type(src, **attributes).resolved().dst.shape, "int64"))
-    check(kind, variant, (src, dst), random, parts=random.choice([1, 3]), wide=wide, **attributes)
+def test_variant_equals_the_reference(kind, variant, dtype, wide):
+    check_kernel(kind, variant=variant, dtypes=[dtype], wide=wide, examples=20)
 
 
 @pytest.mark.parametrize("variant", ["groups", "general"])
 @pytest.mark.parametrize(
-    ("shape", "k"),
-    [((70_001,), 1), ((70_001,), 200), ((2, 40_001), 700), ((9_001,), 9_001), ((300, 61), 2)],
+    ("shape", "axis", "k"),
+    [
+        ((70_001,), 0, 1),
+        ((70_001,), 0, 200),  # groups, and then runs that are sorted again
+        ((2, 40_001), 1, 700),  # groups, and then runs that are merged
+        ((9_001,), 0, 9_001),
+        ((300, 61), 1, 2),  # rows that begin anywhere in a chunk
+        ((301, 7), 0, 3),
+    ],
 )
-def test_top_k_in_several_passes(variant, shape, k):
+def test_top_k_in_several_passes(variant, shape, axis, k):
     for seed in range(3):
-        check(
-            TopKKernel, variant, [info(*shape, dtype="float32")], np.random.default_rng(seed), k=k
-        )
+        src = info(*shape, dtype="float32")
+        config = TopKKernel.config_type(src, k=k, axis=axis, largest=seed != 1)
+        check_config(config, variant=variant, seed=seed)
 
 
 @pytest.mark.parametrize("variant", ["scan", "general"])
-@pytest.mark.parametrize("shape", [(70_001,), (20_001, 3), (70, 600)])
-def test_arg_min_max_in_several_parts(variant, shape):
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((70_001,), 0), ((20_001, 3), 0), ((70, 600), 0), ((70, 601), 1)]
+)
+def test_arg_min_max_in_several_parts(variant, shape, axis):
     for seed in range(4):
-        infos, random = [info(*shape, dtype="float32")], np.random.default_rng(seed)
-        check(ArgMinMaxKernel, variant, infos, random, select_last_index=seed % 2 == 1)
+        src = info(*shape, dtype="float32")
+        config = ArgMinMaxKernel.config_type(src, axis=axis, select_last_index=seed % 2 == 1)
+        check_config(config, variant=variant, seed=seed)
 
 
 def test_nan_and_zeros():

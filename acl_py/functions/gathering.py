@@ -33,15 +33,14 @@ def take(
     The other arguments are `GatherKernel`'s attributes, with NumPy's habits as defaults.
     """
     from acl_py.functions.call import Call
-    from acl_py.functions.moving import run
     from acl_py.functions.shaping import flattened, index_operand
 
     call = Call(src, indices, out=out, device=device)
     source, picks = call.operand(src), index_operand(call, indices)
     if axis is None:
         source, axis = flattened(call, source), 0
-    return run(
-        call, GatherKernel, source, picks, axis=axis, bounds=bounds, wrap_negative=wrap_negative
+    return call.finish(
+        GatherKernel, source, picks, axis=axis, bounds=bounds, wrap_negative=wrap_negative
     )
 
 
@@ -67,10 +66,9 @@ def gather_nd(
     The other arguments are `GatherNDKernel`'s attributes, with NumPy's habits as defaults.
     """
     from acl_py.functions.call import Call
-    from acl_py.functions.moving import run
     from acl_py.functions.shaping import index_operand
 
     call = Call(src, indices, out=out, device=device)
     operands = call.operand(src), index_operand(call, indices)
     policy = {"bounds": bounds, "wrap_negative": wrap_negative}
-    return run(call, GatherNDKernel, *operands, batch_dims=batch_dims, **policy)
+    return call.finish(GatherNDKernel, *operands, batch_dims=batch_dims, **policy)

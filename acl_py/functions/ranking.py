@@ -58,7 +58,6 @@ def _find(
     device: Device | str | None,
 ) -> Any:
     from acl_py.functions.call import Call
-    from acl_py.functions.moving import run
     from acl_py.functions.shaping import flattened
 
     call = Call(src, out=out, device=device)
@@ -69,7 +68,7 @@ def _find(
         if kept == 0:  # a scalar has no axis to keep
             keepdims = False
     attributes = {"axis": axis, "keepdims": keepdims, "select_last_index": select_last_index}
-    return run(call, ArgMinMaxKernel, source, operation=operation, **attributes)
+    return call.finish(ArgMinMaxKernel, source, operation=operation, **attributes)
 
 
 def top_k(
@@ -91,8 +90,7 @@ def top_k(
 
     The other arguments are `TopKKernel`'s attributes.
     """
-    from acl_py.functions.call import Call, info_of
-    from acl_py.functions.moving import run
+    from acl_py.functions.call import Call, dense, info_of
     from acl_py.runtime.tensor import Tensor
 
     if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
@@ -102,12 +100,12 @@ def top_k(
     source = for_values.operand(src)
     kernel = for_values.kernel(TopKKernel, info_of(source), k=k, axis=axis, largest=largest)
     info = kernel.config.operands["dst"]
-    targets = for_values.target(info.replace(dtype=source.dtype)), for_positions.target(info)
+    targets = for_values.target(dense(info.sizes, source.dtype)), for_positions.target(info)
     if (targets[0] and targets[1] and targets[0]._shares_memory(targets[1])) or (
         all(isinstance(each, np.ndarray) for each in outs) and np.shares_memory(*outs)
     ):
         raise ValueError("the two arrays of out share memory")
     resident, positions = for_values.upload(source), Tensor.empty(info, device=for_values.device)
     kernel.run_op(resident, positions)
-    values = run(for_values, LookupTableKernel, resident, positions, axis=axis)
+    values = for_values.finish(LookupTableKernel, resident, positions, axis=axis)
     return values, for_positions.deliver(positions)

@@ -1,7 +1,8 @@
-"""Terms for the rules of operators that work along one axis."""
+"""What operators that work along one axis share."""
 
 from typing import NamedTuple
 
+from acl_py.strides import Region
 from acl_py.validate import Attribute, Operand, Rule
 from acl_py.validate.terms import Term
 
@@ -28,3 +29,8 @@ def along(op: str, operand: Operand) -> Along:
         operand.shape[axis].named("axis_length", given=exists),
         operand.shape[axis:][1:].named("after_axis", given=exists),
     )
+
+
+def without_axis(region: Region, axis: int) -> Region:
+    start, shape, strides, _ = region
+    return Region(start, shape[:axis] + shape[axis + 1 :], strides[:axis] + strides[axis + 1 :])

@@ -76,7 +76,7 @@ _same_batch = Rule(
 )
 _picked = indices.shape[:-1] + src.shape[batch_dims + _k :].named("block", given=_fits)
 _rank_known = Rule(
-    "gather_nd.dst-rank",
+    "gather_nd.static-index-length",
     _ends_static(indices.shape) | (dst != None),  # noqa: E711 - this builds a term
     why="the last size of indices decides the rank of dst, so give dst while that size is dynamic",
     basis="limit",

@@ -73,7 +73,8 @@ kernel void gather_runs(OPERAND_ARGUMENTS, Divisor length, idx count)
 #define PICK(dtype, components) \
     for (idx j = 0; j < run; j++) { \
         const Offsets at = move_along(start, &row, j); \
-        const idx from = find_target(indices, at.of[INDICES], &how, at.of[SRC], dtype, components); \
+        const idx from = \
+            find_target(indices, at.of[INDICES], &how, at.of[SRC], dtype, components); \
         dst[at.of[DST]] = from == STRAY ? 0 : src[from]; \
     }
             SPECIALISE(how, PICK)

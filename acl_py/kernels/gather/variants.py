@@ -10,6 +10,7 @@ from acl_py.kernels.indices import Indexing
 from acl_py.kernels.job import Job, Program, element
 from acl_py.kernels.plan import Plan, Value, tasks
 from acl_py.kernels.variant import Variant, job
+from acl_py.kernels.words import Words
 from acl_py.strides import Region
 from acl_py.validate import Rule, function
 
@@ -62,21 +63,14 @@ class _Gathering:
 
     def arguments(self, plan: Plan) -> tuple[Value, ...]:
         rows, row = self.walk.rows()
-        return *map(plan.operand, ("src", "indices", "dst")), self.how, rows, _Row(row)
+        operands = map(plan.operand, ("src", "indices", "dst"))
+        return *operands, self.how, rows, Words.of(row)
 
     def launch_lanes(self, plan: Plan, program: Program, lanes: int) -> None:
         rows, row = self.walk.rows()
         per_row = -(-row.size // lanes)
         items = rows.count * per_row
         plan.launch(program, "gather_lanes", items, *self.arguments(plan), Divisor(per_row), items)
-
-
-@attrs.frozen
-class _Row:
-    axis: Axis
-
-    def words(self, wide: bool) -> list[int]:
-        return [self.axis.size, *self.axis.strides]
 
 
 def _lanes(job: Job[Any]) -> int:

@@ -51,7 +51,8 @@ INLINE Entry entry_of(bits x, idx position, const Order *order)
 // single run for each row, and `out` is dst.
 #define RANKING global const bits *restrict src, global const Entry *restrict in, \
     global void *restrict out, Rows rows, Order order, idx last
-#define PUT(entry, run, place, run_length) put(entry, out, &rows, &order, last, run, place, run_length)
+#define PUT(entry, run, place, run_length) \
+    put(entry, out, &rows, &order, last, run, place, run_length)
 
 INLINE void put(Entry entry, global void *out, const Rows *rows, const Order *order, bool last,
                 idx run, idx place, idx run_length)

@@ -5,12 +5,13 @@ from typing import Any
 
 import attrs
 
-from acl_py.kernels.addressing import Struct, Walk
+from acl_py.kernels.addressing import Walk
+from acl_py.kernels.axes import without_axis
+from acl_py.kernels.fields import Fields
 from acl_py.kernels.job import Job, Program, element
 from acl_py.kernels.plan import Plan, Value
 from acl_py.kernels.ranking.config import TopKConfig
 from acl_py.runtime.plan import Buffer
-from acl_py.strides import Region
 
 
 def program(file: str) -> Program:
@@ -21,20 +22,6 @@ def program(file: str) -> Program:
         return element(dtype, bits_only=dtype.kind != "f")
 
     return Program(Path(__file__).with_name(file), macros)
-
-
-class Words:
-    """A struct of integers and other structs."""
-
-    def __init__(self, *fields: int | Struct) -> None:
-        self._fields = fields
-
-    def words(self, wide: bool) -> list[int]:
-        return [
-            word
-            for field in self._fields
-            for word in ([field] if isinstance(field, int) else field.words(wide))
-        ]
 
 
 @attrs.frozen
@@ -64,10 +51,10 @@ class Rows:
         config = job.config
         axis, src, dst = config.axis % config.src.rank, config.src.region, config.dst.region
         kept = config.dst.rank == config.src.rank
-        starts = _without(src, axis)
-        walk = Walk.over(starts, _without(dst, axis) if kept else dst, any_order=True)
+        starts = without_axis(src, axis)
+        walk = Walk.over(starts, without_axis(dst, axis) if kept else dst, any_order=True)
         self.count, self.length, step = walk.count, src.shape[axis], src.strides[axis]
-        self._struct = Words(walk, self.count, self.length, step, dst.strides[axis] if kept else 0)
+        self._struct = Fields(walk, self.count, self.length, step, dst.strides[axis] if kept else 0)
         self._order = _order(config)
 
         itemsize, (neighbours, (gap, _)) = config.src.dtype.itemsize, walk.axes[-1]
@@ -101,13 +88,8 @@ class Rows:
         return Runs(out, *writes)
 
 
-def _without(region: Region, axis: int) -> Region:
-    start, shape, strides, _ = region
-    return Region(start, shape[:axis] + shape[axis + 1 :], strides[:axis] + strides[axis + 1 :])
-
-
-def _order(config: Any) -> Words:
+def _order(config: Any) -> Fields:
     signed = config.src.dtype.kind == "i"
     if isinstance(config, TopKConfig):
-        return Words(signed, config.largest, config.largest, 0)
-    return Words(signed, config.operation == "max", True, -config.select_last_index)
+        return Fields(signed, config.largest, config.largest, 0)
+    return Fields(signed, config.operation == "max", True, -config.select_last_index)

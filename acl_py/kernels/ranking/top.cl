@@ -79,7 +79,7 @@ INLINE void sink(global Entry *heap, idx size, Entry entry)
 
 #define SKIP 32  // elements that are passed over together if none can enter the heap
 
-// A work-item takes `span` elements of a row through a heap of the best `keep`, and then sorts that.
+// A work-item takes `span` elements of a row through a heap of the best `keep`, and sorts that.
 kernel void heap_runs(RANKING, Divisor runs, idx span, idx keep, global Entry *restrict heaps)
 {
     const idx step = rows.step[SRC];
@@ -125,7 +125,8 @@ kernel void merge_runs(RANKING, idx runs, idx length, Divisor merged, idx keep, 
         idx taken = 0;
         for (idx most = min(first, length); taken < most;) {
             const idx middle = taken + (most - taken) / 2;
-            if (beats(entry_at(right, right_length, first - 1 - middle), left[middle])) most = middle;
+            const Entry rival = entry_at(right, right_length, first - 1 - middle);
+            if (beats(rival, left[middle])) most = middle;
             else taken = middle + 1;
         }
         for (idx place = first; place < min(first + piece, keep); place++) {

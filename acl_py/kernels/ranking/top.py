@@ -5,10 +5,11 @@ from typing import Any
 import attrs
 
 from acl_py.kernels.addressing import Divisor
+from acl_py.kernels.fields import Fields
 from acl_py.kernels.job import Job
 from acl_py.kernels.plan import Plan, resident, tasks
 from acl_py.kernels.ranking.best import best_of_groups, cost_of_reading, find_best
-from acl_py.kernels.ranking.rows import Rows, Runs, Words, program
+from acl_py.kernels.ranking.rows import Rows, Runs, program
 from acl_py.kernels.variant import Variant
 from acl_py.validate import Rule, device
 
@@ -36,7 +37,7 @@ class _Source:
     def words(self, wide: bool) -> list[int]:
         groups = self.entries.length if self.entries else 1
         fields = (self.kind, self.count, groups, self.team, self.packed)
-        return Words(*fields, Divisor(self.count // groups)).words(wide)
+        return Fields(*fields, Divisor(self.count // groups)).words(wide)
 
 
 def _bits(count: int) -> int:

@@ -28,7 +28,8 @@ class ScatterKernel(Kernel[ScatterConfig]):
     step. So the last update wins, and a float sum is the same on every run and device.
 
     Attributes of `validate` and `configure`:
-        reduction: "update", "add", "sub", "mul", "min" or "max".
+        reduction: "update", "add", "sub", "mul", "min", "max" or "mean". A mean counts dst's own
+            value as one term, and is rounded to the dtype only at the end.
         zero_init: Clear dst first.
         bounds: What an index outside its axis does: "skip", "clip" or "raise".
         wrap_negative: Add the axis length, once, to a negative index.

@@ -9,7 +9,7 @@ from acl_py.kernels.scatter.rules import DEVICE_RULES, PROFILES, RULES
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config
 
-Reduction: TypeAlias = Literal["update", "add", "sub", "mul", "min", "max"]
+Reduction: TypeAlias = Literal["update", "add", "sub", "mul", "min", "max", "mean"]
 
 
 @attrs.frozen

@@ -3,6 +3,7 @@
 from acl_py.kernels.plan import Plan, tasks
 from acl_py.kernels.scatter.geometry import (
     LINE_BYTES,
+    NO_MEAN,
     SINGLE_ELEMENTS,
     Geometry,
     ScatterJob,
@@ -77,7 +78,7 @@ POINTS = Variant(
     name="points",
     summary="One tight loop over the indices, split among cores where order does not matter.",
     programs=(_POINTS,),
-    rules=(SINGLE_ELEMENTS,),
+    rules=(SINGLE_ELEMENTS, NO_MEAN),
     plan=_plan_points,
     cost=_cost_points,
     suits="cpu",
@@ -86,6 +87,7 @@ OWNER = Variant(
     name="owner",
     summary="Each core owns part of dst, scans the indices and applies its own in order.",
     programs=(_OWNER,),
+    rules=(NO_MEAN,),
     plan=_plan_owner,
     cost=_cost_owner,
     suits="cpu",

@@ -12,7 +12,7 @@ from acl_py.kernels.indices import Indexing
 from acl_py.kernels.job import Job, Macros, Program, element
 from acl_py.kernels.plan import Plan
 from acl_py.kernels.scatter.config import ScatterConfig
-from acl_py.kernels.scatter.rules import block
+from acl_py.kernels.scatter.rules import block, reduction
 from acl_py.runtime.plan import Buffer
 from acl_py.strides import lay_out
 from acl_py.validate import Rule, product
@@ -29,6 +29,12 @@ SINGLE_ELEMENTS = Rule(
     why="each index must pick a single element",
 )
 
+NO_MEAN = Rule(
+    "scatter.variant.no-mean",
+    reduction != "mean",
+    why="it applies one update at a time, and a mean needs all of an element's together",
+)
+
 _ON_BOOL = {"add": "max", "mul": "min"}
 
 
@@ -42,7 +48,7 @@ def ignores_order(job: ScatterJob) -> bool:
     """Whether partial results may be combined, with the very same bits."""
     reduction = reduction_of(job.config)
     return reduction in ("min", "max") or (
-        reduction != "update" and job.config.dst.dtype.kind != "f"
+        reduction not in ("update", "mean") and job.config.dst.dtype.kind != "f"
     )
 
 
@@ -50,9 +56,9 @@ def reduce_macros(job: ScatterJob) -> Macros:
     """The macros of reduce.cl. Dtypes that compute the same bits share a program."""
     dtype, reduction = job.config.dst.dtype, reduction_of(job.config)
     wraps = dtype.kind != "f" and reduction in ("add", "sub", "mul")
-    return element(dtype, bits_only=wraps or reduction == "update") | {
-        "REDUCTION": reduction.upper()
-    }
+    macros = element(dtype, bits_only=wraps or reduction == "update")
+    division = {"FLOAT64": job.device.float64} if reduction == "mean" else {}
+    return {**macros, **division, "REDUCTION": reduction.upper()}
 
 
 def program(

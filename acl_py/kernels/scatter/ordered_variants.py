@@ -99,17 +99,18 @@ def _cost_sort(job: ScatterJob) -> float:
     return job.seconds(nbytes=sorting + applying, launches=3 + 3 * passes)
 
 
+FEW_INDICES = Rule(
+    "scatter.variant.index-count",
+    product(indices.shape[:-1]) < 2**32,
+    why="it numbers the indices in 32 bits",
+)
 WINNER = Variant(
     name="winner",
     summary="An atomic maximum finds each slot's last index, and only that block is copied.",
     programs=(_WINNER,),
     rules=(
         Rule("scatter.variant.update", reduction == "update", why="it only overwrites"),
-        Rule(
-            "scatter.variant.index-count",
-            product(indices.shape[:-1]) < 2**32,
-            why="it numbers the indices in 32 bits",
-        ),
+        FEW_INDICES,
     ),
     plan=_plan_winner,
     cost=_cost_winner,

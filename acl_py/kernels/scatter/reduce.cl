@@ -6,11 +6,12 @@
 #define MUL 4
 #define MIN 5
 #define MAX 6
+#define MEAN 7
 
 #define ARITHMETIC (REDUCTION == ADD || REDUCTION == SUB || REDUCTION == MUL)
 
 #include "element.cl"
-#if ARITHMETIC
+#if ARITHMETIC || REDUCTION == MEAN
 #include "arithmetic.cl"
 #endif
 
@@ -18,6 +19,11 @@
 #define INDICES 0
 #define DST 0
 #define UPDATES 1
+
+// A `Tally` takes an element of dst through all of its updates, in order. A mean has no other form.
+#if REDUCTION == MEAN
+#include "scatter/mean.cl"
+#else
 
 // What dst holds after one update.
 INLINE bits combine(bits old, bits update)
@@ -36,6 +42,11 @@ INLINE bits combine(bits old, bits update)
     return !is_nan(old) & (better | is_nan(update)) ? update : old;
 #endif
 }
+
+typedef bits Tally;
+INLINE Tally begin_tally(bits old) { return old; }
+INLINE Tally add_to_tally(Tally tally, bits update) { return combine(tally, update); }
+INLINE bits end_tally(Tally tally) { return tally; }
 
 // Where order does not matter, updates can be combined apart from dst. Such a partial result
 // starts from IDENTITY, and `merge` applies it.
@@ -57,3 +68,4 @@ INLINE bits merge(bits old, bits partial)
     return combine(old, partial);
 #endif
 }
+#endif

@@ -31,11 +31,12 @@ def reference(
 ) -> NDArray[Any]:
     """What dst holds afterwards, as a new array. Index order is one that `ordered=False` allows."""
     updates, indices, dst = native(updates), native(indices), native(dst)
-    require(reduction in ("update", *_UFUNCS), f"unknown reduction {reduction!r}")
+    require(reduction in ("update", "mean", *_UFUNCS), f"unknown reduction {reduction!r}")
     require_flags(zero_init=zero_init, ordered=ordered)
     require(indices.dtype.kind in "iu", f"indices must be integers, got {indices.dtype}")
     require(updates.dtype == dst.dtype, f"updates is {updates.dtype} and dst is {dst.dtype}")
     require((reduction, dst.dtype.kind) != ("sub", "b"), "bools cannot be subtracted")
+    require((reduction, dst.dtype.kind) != ("mean", "b"), "bools have no mean")
     k = indices.shape[-1] if indices.ndim else 0
     require(1 <= k <= dst.ndim, f"indices of shape {indices.shape} cannot index shape {dst.shape}")
     expected = indices.shape[:-1] + dst.shape[k:]
@@ -51,10 +52,38 @@ def reference(
     if reduction == "update":
         distinct, from_end = np.unique(rows[::-1], return_index=True)
         result.reshape(-1, width)[distinct] = values[::-1][from_end]
+    elif reduction == "mean":
+        touched, groups = np.unique(rows, return_inverse=True)
+        blocks = result.reshape(-1, width)
+        blocks[touched] = _means(blocks[touched], groups, values)
     else:
         places = (rows[:, None] * width + np.arange(width)).reshape(-1)
         _reduce_at(result.reshape(-1), places, values.reshape(-1), reduction)
     return result
+
+
+def _means(old: NDArray[Any], groups: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    """The mean of each row of `old` and the rows of `values` in its group."""
+    counts, width = 1 + np.bincount(groups)[:, None], old.shape[1]
+    places = (groups[:, None] * width + np.arange(width)).reshape(-1)
+
+    def sums(dtype: Any, scale: Any = 1) -> NDArray[Any]:
+        totals: NDArray[Any] = old.astype(dtype) * scale
+        np.add.at(totals.reshape(-1), places, values.astype(dtype).reshape(-1) * scale)
+        return totals
+
+    if old.dtype.kind != "f":
+        return np.array(sums(object) // counts.astype(object), old.dtype)
+    wider = np.promote_types(old.dtype, np.float32)
+    with np.errstate(all="ignore"):
+        plain, counts = sums(wider), counts.astype(wider)
+        means = plain / counts
+        if not np.isfinite(plain).all():
+            shrunk = sums(wider, 2.0**-64)
+            largest = np.where(np.isfinite(shrunk), np.finfo(wider).max, np.inf).astype(wider)
+            rescued = np.clip(shrunk / counts * 2.0**64, -largest, largest)
+            means = np.where(np.isfinite(plain), means, rescued)
+        return np.array(means, old.dtype)
 
 
 def _reduce_at(

@@ -28,19 +28,22 @@ matches = Rule(
     why="updates needs one block of dst for each index",
 )
 
-RULES = (
-    has_axis,
-    fits,
-    matches,
-    Rule("scatter.updates-dtype", updates.dtype == dst.dtype, why="updates needs dst's dtype"),
-    Rule("scatter.index-dtype", indices.dtype.isin(INTEGERS), why="indices must be integers"),
-    Rule(
-        "scatter.bool-sub",
-        (dst.dtype == "bool").implies(reduction != "sub"),
-        why="bools cannot be subtracted",
-    ),
-)
-DEVICE_RULES = arithmetic_rules(reduction.isin(("add", "sub", "mul")), dst.dtype)
+
+def dtype_rules(op: str) -> tuple[Rule, ...]:
+    """The rules about dtypes, which every scatter shares."""
+    on_bools = dst.dtype == "bool"
+    return (
+        Rule(f"{op}.updates-dtype", updates.dtype == dst.dtype, why="updates needs dst's dtype"),
+        Rule(f"{op}.index-dtype", indices.dtype.isin(INTEGERS), why="indices must be integers"),
+        Rule(
+            f"{op}.bool-sub", on_bools.implies(reduction != "sub"), why="bools cannot be subtracted"
+        ),
+        Rule(f"{op}.bool-mean", on_bools.implies(reduction != "mean"), why="bools have no mean"),
+    )
+
+
+RULES = (has_axis, fits, matches, *dtype_rules("scatter"))
+DEVICE_RULES = arithmetic_rules(reduction.isin(("add", "sub", "mul", "mean")), dst.dtype)
 
 # After ACL 52.3's src/gpu/cl/kernels/ClScatterKernel.cpp.
 acl_updates = strip(updates.shape).named("acl_updates", given=matches)
@@ -103,8 +106,8 @@ _ACL = (
     ),
     Rule(
         "acl.scatter.attributes",
-        (reduction != "mul") & (bounds == "skip") & ~wrap_negative,
-        why="ACL has no mul, and skips every negative or stray index",
+        ~reduction.isin(("mul", "mean")) & (bounds == "skip") & ~wrap_negative,
+        why="ACL has no mul or mean, and skips every negative or stray index",
         basis="read",
     ),
     _miscomputes(

@@ -38,10 +38,10 @@ kernel void apply_point_runs(RUN_ARGUMENTS, idx limit)
         if (!begins_short_run(pairs, live, first, limit, true, long_count, long_runs)) continue;
         const idx slot = pairs[first].x;
         global bits *place = dst + locate(&places, slot).of[DST];
-        bits value = *place;
+        Tally tally = begin_tally(*place);
         for (idx i = first; i < live && pairs[i].x == slot; i++)
-            value = combine(value, CARRIED ? (bits)pairs[i].y : updates[pairs[i].y]);
-        *place = value;
+            tally = add_to_tally(tally, CARRIED ? (bits)pairs[i].y : updates[pairs[i].y]);
+        *place = end_tally(tally);
     }
 }
 
@@ -55,11 +55,14 @@ kernel void apply_block_runs(RUN_ARGUMENTS, idx limit, Packs packs)
         const Place place = find_pack(&packs, number);
         const idx slot = pairs[i].x, block = locate(&places, slot).of[DST];
         Pack value = load_pack(dst, DST, block, &packs, &place);
+        Tally tally[LANES];
+        UNROLL for (int l = 0; l < LANES; l++) tally[l] = begin_tally(value.lane[l]);
         do {
             const Pack update = load_pack(updates, UPDATES, pairs[i].y, &packs, &place);
             UNROLL for (int l = 0; l < LANES; l++)
-                value.lane[l] = combine(value.lane[l], update.lane[l]);
+                tally[l] = add_to_tally(tally[l], update.lane[l]);
         } while (++i < live && pairs[i].x == slot);
+        UNROLL for (int l = 0; l < LANES; l++) value.lane[l] = end_tally(tally[l]);
         store_pack(value, dst, block, &packs, &place);
     }
 }
@@ -79,7 +82,7 @@ void apply_long_runs(RUN_ARGUMENTS, Walk block, idx width, idx strip_bits, Divis
         const Offsets within = locate(&block, min(element, width - 1));
         const bool combines = me < strip && element < width;
         global bits *place = dst + (idx)(locate(&places, pairs[run.x].x).of[DST] + within.of[DST]);
-        bits value = combines ? *place : 0;
+        Tally tally = begin_tally(combines ? *place : 0);
         for (idx first = run.x; first < run.y; first += depth) {
             const uint rows = min((idx)depth, run.y - first);
             idx payload[TILE / GROUP];
@@ -96,10 +99,10 @@ void apply_long_runs(RUN_ARGUMENTS, Walk block, idx width, idx strip_bits, Divis
             if (combines) {
 #pragma unroll 8
                 for (uint row = 0; row < rows; row++)
-                    value = combine(value, tile[(row << strip_bits) + me]);
+                    tally = add_to_tally(tally, tile[(row << strip_bits) + me]);
             }
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        if (combines) *place = value;
+        if (combines) *place = end_tally(tally);
     }
 }
