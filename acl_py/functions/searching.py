@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from acl_py.dtypes import DType, as_dtype
 from acl_py.kernels.search_sorted import SearchSortedKernel
-from acl_py.tensor_info import TensorInfo
 
 if TYPE_CHECKING:
     from acl_py.runtime.device import Device
@@ -37,24 +39,25 @@ def search_sorted(
         out: Receives the result. It may overlap an input.
         device: By default, that of the arguments, or else `Device.default()`.
     """
-    from acl_py.functions.call import Call, info_of
-    from acl_py.runtime.tensor import Tensor
+    from acl_py.functions.call import Call
 
     call = Call(sorted_sequence, values, out=out, device=device)
-    given = [call.operand(sorted_sequence), call.operand(values)]
-    common = np.result_type(*(operand.dtype for operand in given))
-    operands = [
-        each
-        if each.dtype == common
-        else (each.numpy() if isinstance(each, Tensor) else each).astype(common)
-        for each in given
-    ]
-    if out_dtype is None and out is not None:
-        out_dtype = out.dtype
-    infos = map(info_of, operands)
-    kernel = call.kernel(SearchSortedKernel, *infos, None, right=right, out_dtype=out_dtype)
-    dst: TensorInfo = kernel.config.operands["dst"]
-    result = call.target(dst) or Tensor.empty(dst, device=call.device)
-    sequence, wanted = (call.upload(each, apart_from=result) for each in operands)
-    kernel.run_op(sequence, wanted, result)
-    return call.deliver(result)
+    sequence = call.operand(sorted_sequence)
+    if type(values) is int and not -(2**63) <= values < 2**64:
+        values = _stand_in(values, as_dtype(sequence.dtype), downward=bool(right))
+    wanted = call.operand(values)
+    if wanted.dtype != sequence.dtype:
+        common = np.promote_types(as_dtype(sequence.dtype), as_dtype(wanted.dtype))
+        sequence, wanted = call.cast(sequence, common), call.cast(wanted, common)
+    out_dtype = call.out_dtype if out_dtype is None else out_dtype
+    return call.finish(SearchSortedKernel, sequence, wanted, right=right, out_dtype=out_dtype)
+
+
+def _stand_in(value: int, dtype: DType, *, downward: bool) -> float:
+    """A float with the position of an integer beyond 64 bits, which NumPy would compare exactly."""
+    if dtype.kind != "f":
+        return math.inf if value > 0 else -math.inf
+    near = float(min(max(value, -sys.float_info.max), sys.float_info.max))
+    if downward:
+        return near if near <= value else math.nextafter(near, -math.inf)
+    return near if near >= value else math.nextafter(near, math.inf)

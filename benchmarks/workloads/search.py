@@ -89,6 +89,18 @@ def _clustered(case: Case) -> Case:
     return _case(*crowded)
 
 
+def _not_finite(case: Case) -> Case:
+    """About one element and one value in ten is an infinity or NaN."""
+    odd = np.array([-np.inf, np.inf, np.nan], np.float32)
+
+    def spoiled(array: Array) -> Array:
+        picks = uniform_indices(array.shape, 10 * len(odd))
+        return np.where(picks < len(odd), odd.take(picks, mode="clip"), array)
+
+    return _case(*map(spoiled, case.operands[:2]))
+
+
+NOT_FINITE = Cliff("not-finite", change=_not_finite)
 CLUSTERED = Cliff("clustered", change=_clustered)
 CONSTANT = Cliff("constant", change=lambda c: c.with_operand(0, np.zeros_like(c.operands[0])))
 
@@ -97,19 +109,19 @@ WORKLOADS = [
         "search-short",
         "search",
         lambda s: _flat(s.inner(1024), s.outer(2**24)),
-        (ODD, MISALIGNED, CONSTANT, CLUSTERED),
+        (ODD, MISALIGNED, CONSTANT, CLUSTERED, NOT_FINITE),
     ),
     Workload(
         "search-medium",
         "search",
         lambda s: _flat(s.outer(2**20), s.outer(2**24)),
-        (ODD, MISALIGNED, CONSTANT, CLUSTERED),
+        (ODD, MISALIGNED, CONSTANT, CLUSTERED, NOT_FINITE),
     ),
     Workload(
         "search-long",
         "search",
         lambda s: _flat(s.outer(2**24), s.outer(2**24)),
-        (CONSTANT, CLUSTERED),
+        (CONSTANT, CLUSTERED, NOT_FINITE),
     ),
     Workload("search-batched", "search", _batched, (ODD, MISALIGNED, PADDED, CONSTANT, CLUSTERED)),
     Workload("search-skewed", "search", _skewed, (MISALIGNED,)),

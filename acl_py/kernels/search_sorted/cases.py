@@ -13,17 +13,16 @@ from acl_py.tensor_info import MAX_RANK, TensorInfo
 
 def _build(draw: Draw) -> SearchSortedConfig:
     dtype = draw.dtype()
-    length = draw.size(edges=(64, 1024, 4096, 2**14))
+    length = draw.size(edges=(16, 1024, 4096, 2**14))  # a tree, a segment each, a full tile
     batch = draw.shape(1, MAX_RANK - 1) if draw.choice((False, True)) else ()
-    shape = (*batch, draw.size(edges=(1024,))) if batch else draw.shape(edges=(1024, 2**14))
+    shape = (*batch, draw.size(edges=(128, 2048))) if batch else draw.shape(edges=(2048, 2**14))
     positions = draw.choice(("int64", "int32"))
     return SearchSortedConfig(
         TensorInfo((*batch, length), dtype),
         TensorInfo(shape, dtype),
         TensorInfo(shape, positions),
         right=draw.choice((False, True)),
-        # The reference sees no dst, so it has to be told of int32.
-        out_dtype=draw.choice((None, positions)) if positions == "int64" else positions,
+        out_dtype=draw.choice((None, positions)),
     )
 
 
@@ -63,4 +62,9 @@ CASES = Cases(
     build=_build,
     data=_data,
     allows=_allows,
+    too_large=(
+        SearchSortedConfig(
+            TensorInfo((2**31,), "uint8"), TensorInfo((1,), "uint8"), out_dtype="int32"
+        ),
+    ),
 )

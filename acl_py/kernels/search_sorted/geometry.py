@@ -1,10 +1,9 @@
 """A search as all of its variants see it: `count` values, each with a row of `length` elements."""
 
-from pathlib import Path
 from typing import TypeAlias
 
 from acl_py.kernels.addressing import Walk, broadcast_to
-from acl_py.kernels.job import Job, Program, element
+from acl_py.kernels.job import Job
 from acl_py.kernels.plan import Plan, Value
 from acl_py.kernels.search_sorted.config import SearchSortedConfig
 from acl_py.strides import Region
@@ -12,31 +11,43 @@ from acl_py.strides import Region
 SearchJob: TypeAlias = Job[SearchSortedConfig]
 
 
-def program(file: str, *, wide: bool = False) -> Program:
-    path = Path(__file__).with_name(file)
-    return Program(path, lambda job: element(job.config.values.dtype), wide=wide)
-
-
 class Geometry:
-    """The walk and the counts of a job.
+    """The walks and counts of a job.
 
     Attributes:
-        walk: Visits each value: offsets into dst and values, and of the start of its row.
         step: The stride along a row of the sequence.
+        rows: Visits the start of each row of the sequence.
+        shared: Whether one row serves all values, as a broadcast one does too.
+        per_row: How many consecutive steps of `walk` each row serves.
+        key_size: The size of a `key` in bytes.
     """
 
     def __init__(self, job: SearchJob) -> None:
-        self._config = config = job.config
-        assert config.dst is not None
-        sequence, dst = config.sorted_sequence.region, config.dst.region
+        self._right = job.config.right
+        sequence, self._values, self._dst = (info.region for info in job.config.operands.values())
         self.length, self.step = sequence.shape[-1], sequence.strides[-1]
-        starts = Region(sequence.start, (*sequence.shape[:-1], 1), sequence.strides)
-        rows = broadcast_to(starts, dst.shape) if dst.shape else Region(sequence.start, (), ())
-        self.walk = Walk.over(dst, config.values.region, rows, any_order=True)
-        self.count = self.walk.count
-        self.int64 = config.dst.dtype.itemsize == 8
+        self._starts = Region(sequence.start, (*sequence.shape[:-1], 1), sequence.strides)
+        self.rows = Walk.over(self._starts, self._starts)
+        self.shared = self.rows.linear and not self.rows.axes[0].strides[0]
+        dst = job.config.operands["dst"]
+        self.count, self.position_size = dst.size, dst.dtype.itemsize
+        self.per_row = self.count if self.shared else dst.sizes[-1]
+        self.row_count = self.count // self.per_row
+        self.itemsize = job.config.values.dtype.itemsize
+        self.key_size = max(4, self.itemsize)
 
-    def arguments(self, plan: Plan) -> tuple[Value, ...]:
-        """What every search kernel's parameters begin with."""
+    def walk(self) -> Walk:
+        """Visits the values row after row: offsets into dst and values."""
+        return Walk.over(self._dst, self._values, any_order=self.shared)
+
+    def walk_with_rows(self) -> Walk:
+        """Visits the values in dst's order: offsets into dst and values, and of the row's start."""
+        shape = self._dst.shape
+        rows = broadcast_to(self._starts, shape) if shape else Region(self._starts.start, (), ())
+        return Walk.over(self._dst, self._values, rows, any_order=True)
+
+    def arguments(self, plan: Plan, walk: Walk) -> tuple[Value, ...]:
+        """What the parameters of each kernel that writes dst begin with."""
         buffers = map(plan.operand, ("sorted_sequence", "values", "dst"))
-        return (*buffers, self.length, self.step, self._config.right, self.int64)
+        int64 = self.position_size == 8
+        return (*buffers, self.length, self.step, self._right, int64, walk)

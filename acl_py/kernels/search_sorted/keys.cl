@@ -1,12 +1,10 @@
 // What all searches share: the order of elements, bisection, and writing a position.
 
-#define OPERANDS 3
 #include "element.cl"
 
-// A walk's operands. SEQUENCE is the start of the row that serves a value.
+// A walk's operands.
 #define DST 0
 #define VALUES 1
-#define SEQUENCE 2
 
 // Keys are unsigned, and compare as NumPy sorts: the zeros are equal, and every NaN is last.
 #if SIZE == 8
@@ -35,15 +33,20 @@ INLINE bool is_past_all(key bound, idx right)
     return KIND != FLOAT && SIZE >= 4 && right && bound == 0;
 }
 
-// How many of `length` elements, `step` apart from offset `start`, are below `bound`.
+// One step of bisection, in a row whose elements are `step` apart from offset `start`. The position
+// lay from `below` to `below + left`, and now lies from the result to that plus `left / 2`.
+INLINE idx halve(global const bits *sequence, idx start, idx step, idx below, idx left, key bound)
+{
+    const idx is_below = key_of(sequence[start + (below + left / 2) * step]) < bound;
+    return below + (-is_below & (left - left / 2));
+}
+
+// How many of `length` elements are below `bound`.
 INLINE idx bisect(global const bits *sequence, idx start, idx step, idx length, key bound)
 {
     idx below = 0;
-    while (length) {
-        const idx middle = length / 2;
-        if (key_of(sequence[start + (below + middle) * step]) < bound) below += length - middle;
-        length = middle;
-    }
+    for (idx left = length; left; left /= 2)
+        below = halve(sequence, start, step, below, left, bound);
     return below;
 }
 
