@@ -27,8 +27,10 @@ from acl_py.functions import (
     lookup_table,
     multiply,
     not_equal,
+    put_along_axis,
     remainder,
     scatter,
+    scatter_elements,
     search_sorted,
     shuffle_channels,
     subtract,
@@ -45,6 +47,7 @@ from acl_py.kernels.gather import GatherKernel, GatherNDKernel
 from acl_py.kernels.lookup import LookupTableKernel
 from acl_py.kernels.ranking import ArgMinMaxKernel, TopKKernel
 from acl_py.kernels.scatter import ScatterKernel
+from acl_py.kernels.scatter_elements import ScatterElementsKernel
 from acl_py.kernels.search_sorted import SearchSortedKernel
 from acl_py.kernels.shuffle import ShuffleChannelsKernel
 from acl_py.kernels.where import WhereKernel
@@ -64,6 +67,7 @@ __all__ = [
     "GatherKernel",
     "GatherNDKernel",
     "LookupTableKernel",
+    "ScatterElementsKernel",
     "ScatterKernel",
     "SearchSortedKernel",
     "ShuffleChannelsKernel",
@@ -97,8 +101,10 @@ __all__ = [
     "lookup_table",
     "multiply",
     "not_equal",
+    "put_along_axis",
     "remainder",
     "scatter",
+    "scatter_elements",
     "search_sorted",
     "shuffle_channels",
     "subtract",

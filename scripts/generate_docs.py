@@ -11,7 +11,6 @@ from typing import Any
 import attrs
 
 from acl_py import Config, TensorInfo
-from acl_py.cli.rules import _definitions
 from acl_py.dtypes import ALL, FLOATS, INTEGERS, NUMBERS
 from acl_py.kernels import Kernel, run_rules
 from acl_py.kernels.kernel import KERNELS
@@ -54,7 +53,7 @@ def _rules(rules: Sequence[Rule]) -> Iterator[str]:
 
     rows = [(f"`{rule.id}`", f"`{rule.statement}`", rule.why, kind(rule)) for rule in rules]
     yield _table(("Rule", "Holds when", "Why", "Basis"), rows)
-    if names := dict.fromkeys(line for rule in rules for line in _definitions(rule.condition)):
+    if names := dict.fromkeys(line for rule in rules for line in rule.condition.definitions()):
         yield "where " + ", ".join(f"`{line}`" for line in names) + "."
 
 

@@ -29,7 +29,7 @@ def test_generated_tables_are_current():
     assert all(examples_in(path) for path in pages)
 
 
-@pytest.mark.parametrize("page", filter(examples_in, PAGES), ids=name)
+@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=name)
 def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples, namespace = examples_in(page), {"__name__": "__main__"}

@@ -8,7 +8,6 @@ from acl_py.validate import Config, Rule
 from acl_py.validate.config import CONFIG_TYPES
 from acl_py.validate.json_form import advice
 from acl_py.validate.profiles import PROFILES
-from acl_py.validate.terms import Term
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,13 +39,6 @@ def _described(rule: Rule) -> str:
     marks = [each for each in (rule.severity, rule.basis) if each not in ("error", "meaning")]
     label = f"{rule.id} ({', '.join(marks)})" if marks else rule.id
     lines = [f"  {label}: {rule.why}" if rule.why else f"  {label}", f"    needs: {rule.statement}"]
-    if definitions := dict.fromkeys(_definitions(rule.condition)):
+    if definitions := dict.fromkeys(rule.condition.definitions()):
         lines.append(f"    where: {'; '.join(definitions)}")
     return "\n".join(lines)
-
-
-def _definitions(term: Term) -> Iterator[str]:
-    if term.kind == "name" and term.text != term.parts[0].text:
-        yield f"{term.text} = {term.parts[0].text}"
-    for part in term.parts:
-        yield from _definitions(part)

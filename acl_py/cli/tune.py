@@ -5,8 +5,8 @@ Exits 0 if all were tuned, 1 if any was refused or could not be timed, and 2 for
 
 import argparse
 
+from acl_py.cli._input import read
 from acl_py.cli._output import complain, say
-from acl_py.cli.validate import _read
 from acl_py.validate import files
 
 
@@ -20,9 +20,9 @@ def run(arguments: argparse.Namespace) -> int:
     from acl_py.tuning import Tuner
 
     try:
-        entries = list(files.parse(_read(arguments.file)))
-    except (OSError, ValueError) as error:
-        return complain(f"cannot read {arguments.file}: {error}")
+        entries = list(files.parse(read(arguments.file)))
+    except ValueError as error:
+        return complain(str(error))
     tuner, status = Tuner(arguments.out), 0
     for entry in entries:
         where = f"{arguments.file}:{entry.line}"

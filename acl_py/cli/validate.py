@@ -5,10 +5,10 @@ Exits 0 if all are accepted, 1 if any is refused, and 2 if any cannot be read.
 
 import argparse
 import json
-import sys
 from collections import Counter
 from typing import Any
 
+from acl_py.cli._input import read
 from acl_py.cli._output import complain, say
 from acl_py.validate import Status, files
 from acl_py.validate.profiles import PROFILES
@@ -28,13 +28,9 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         if (given := arguments.profile) is not None:
             override["profile"] = None if given.lower() == "none" else files.profile_named(given)
+        text = read(arguments.file)
     except ValueError as error:
         return complain(str(error))
-    try:
-        text = _read(arguments.file)
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        return complain(f"cannot read {arguments.file}: {reason}")
     name = "<stdin>" if arguments.file == "-" else arguments.file
     counts: Counter[str] = Counter()
     for entry in files.parse(text):
@@ -50,13 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
     if counts.total() > 1 and not arguments.json:
         say(", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items())))
     return 2 if counts["unreadable"] else 1 if counts["refused"] else 0
-
-
-def _read(path: str) -> str:
-    if path == "-":
-        return files.decode(sys.stdin.buffer)
-    with open(path, "rb") as file:
-        return files.decode(file)
 
 
 def _record(entry: files.Entry, status: Status) -> dict[str, Any]:

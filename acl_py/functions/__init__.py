@@ -19,6 +19,7 @@ from acl_py.functions.gathering import gather_nd, take
 from acl_py.functions.lookups import lookup_table
 from acl_py.functions.ranking import argmax, argmin, top_k
 from acl_py.functions.scattering import scatter
+from acl_py.functions.scatterings import put_along_axis, scatter_elements
 from acl_py.functions.searching import search_sorted
 from acl_py.functions.shuffling import shuffle_channels
 
@@ -46,8 +47,10 @@ __all__ = [
     "lookup_table",
     "multiply",
     "not_equal",
+    "put_along_axis",
     "remainder",
     "scatter",
+    "scatter_elements",
     "search_sorted",
     "shuffle_channels",
     "subtract",

@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 import numpy as np
@@ -75,6 +75,13 @@ class Term:
         if self.kind in _DECIDED_BY and parts[0].evaluate(scope) is _DECIDED_BY[self.kind]:
             parts = parts[:1]  # the other side may have no value
         return {name: value for part in parts for name, value in part.report(scope).items()}
+
+    def definitions(self) -> Iterator[str]:
+        """What each name in `text` stands for, as "name = expression"."""
+        if self.kind == "name" and self.text != self.parts[0].text:
+            yield f"{self.text} = {self.parts[0].text}"
+        for part in self.parts:
+            yield from part.definitions()
 
     def named(self, name: str, *, given: Rule | Iterable[Rule] = ()) -> Term:
         """Print and report this as `name`. If a rule in `given` fails, its users are blocked."""
