@@ -1,9 +1,11 @@
+import attrs
 import numpy as np
 import pytest
 
 import acl_py as acl
 from acl_py import ShuffleChannelsKernel as Shuffle
 from acl_py import TensorInfo as Info
+from acl_py.kernels import Job, selector
 from acl_py.testing import Guarded, assert_same_bits, check_config, check_kernel
 from tests.support import rules_of
 
@@ -89,6 +91,22 @@ def test_wide_offsets_and_an_odd_local_size(options):
     info = Info((40, 6, 49), "int8")
     assert "splice" in check(info, info, group=2, **options)
     check(Info(info.shape, "int8", strides=(-294, 49, -1), offset=11514), info, group=3, **options)
+
+
+@pytest.mark.parametrize(
+    ("variant", "src", "layout", "group"),
+    [
+        ("general", Info((64, 256, 56, 56), "float32"), "nchw", 4),
+        ("splice", Info((64, 464, 7, 7), "int8"), "nchw", 2),
+        ("turn", Info((64, 256, 56, 56), "float32"), "nhwc", 4),
+        ("general", Info((64, 116, 28, 28), "float16", layout="nhwc"), "nhwc", 2),
+        ("general", Info((64, 116, 28, 28), "float16", layout="nhwc"), "nhwc", 58),
+    ],
+)
+def test_what_a_gpu_chooses(variant, src, layout, group):
+    gpu = attrs.evolve(acl.Device.default().info, kind="gpu", compute_units=100)
+    job = Job(Shuffle.config_type(src, src.replace(layout=layout), group=group), gpu, False, 256)
+    assert selector.preference(selector.weigh(Shuffle.variants, job))[0].variant.name == variant
 
 
 def test_a_window_never_cuts_the_shuffled_axis():

@@ -114,8 +114,11 @@ def _plan_turn(job: Job[Any], plan: Plan) -> None:
 
 
 def _cost_turn(job: Job[Any]) -> float:
-    covered = _squares(job)[-1] * _side(job) ** 2
-    return _seconds(job, max(1.25, 2.5 * covered / job.config.dst.size / _itemsize(job)))
+    _, rows, _, squares = _squares(job)
+    covered = squares * _side(job) ** 2 / job.config.dst.size
+    # Short runs of src leave much of each load unused.
+    least = 2 if rows.axes[-1].size * _itemsize(job) < _PACK else 1.25
+    return _seconds(job, max(least, 2.5 * covered / _itemsize(job)))
 
 
 class _Pattern(enum.IntEnum):
