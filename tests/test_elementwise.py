@@ -21,12 +21,12 @@ DIVISIONS = ["divide", "floor_divide", "remainder", "fmod"]
 Comparison, Copy, Where, Arithmetic = (kind.config_type for kind in KINDS)
 
 
-def run(kind, *inputs, to=None, device=None, **attributes):
+def run(kind, *inputs, to=None, device=None, variant=None, **attributes):
     tensors = [acl.Tensor.from_numpy(array, device=device) for array in inputs]
     dst = None if to is None else TensorInfo(inputs[0].shape, to)
     kernel = kind.configure(*(each.info for each in tensors), dst, **attributes, device=device)
     result = acl.Tensor.empty(kernel.config.dst, device=device)
-    kernel.run_op(*tensors, result)
+    (kernel.with_variant(variant) if variant else kernel).run_op(*tensors, result)
     return result.numpy()
 
 
@@ -121,10 +121,13 @@ def test_each_loop_keeps_the_promise(variant):
     )
 
 
-def test_work_items_of_a_large_outer_comparison_share_rows():
-    rows = acl.Device.default().info.compute_units * 2048 * 3 // 64 + 1
-    config = Comparison(TensorInfo((rows, 1), "float16"), TensorInfo((1021,), "float16"))
+@pytest.mark.parametrize("shapes", [((600, 1), (1021,)), ((600, 1024), (1024,)), ((400_001,), ())])
+def test_a_work_item_takes_several_rows_once_the_device_is_full(shapes, monkeypatch):
+    monkeypatch.setattr("acl_py.kernels.plan._ITEMS_PER_UNIT", 16)
+    config = Comparison(*(TensorInfo(shape, "float16", offset=1) for shape in shapes))
     check_config(config, variant="packs")
+    kernel = acl.ComparisonKernel.from_config(config).with_variant("packs")
+    assert kernel.explain().launches[0].global_size[0] < kernel.config.dst.size / 16 / 2
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -148,6 +151,15 @@ def test_comparison_profiles(profile, dtype, operation, broken, warned):
     info = TensorInfo((2, 3), dtype)
     status = acl.ComparisonKernel.validate(info, info, operation=operation, profile=profile)
     assert (rules_of(status), [each.rule for each in status.warnings]) == (broken, warned)
+
+
+@pytest.mark.parametrize("operation", ["and", "or"])
+def test_any_non_zero_byte_is_true(operation):
+    lhs, rhs = np.meshgrid(*[np.array([0, 1, 2, 127, 128, 255] * 8, np.uint8)] * 2)
+    result = run(
+        acl.ArithmeticKernel, lhs.view(bool), rhs.view(bool), variant="packs", operation=operation
+    )
+    assert_same_bits(result, getattr(np, f"logical_{operation}")(lhs, rhs))
 
 
 def test_integer_division_never_traps():

@@ -82,7 +82,7 @@ def test_int64_and_uint64_compare_exactly(name):
         ("multiply", (X, Y)),
         ("divide", (np.array([1, 0, 7], np.uint8), np.array([3, 0, 0], np.uint8))),
         ("floor_divide", (X, 0.25)),
-        ("mod", (X, -0.25)),
+        ("remainder", (X, -0.25)),
         ("fmod", (X, -0.25)),
         ("logical_and", (np.array([0, np.nan, -0.0, 2], np.float32), True)),
         ("logical_or", (X > 0, Y > 0)),

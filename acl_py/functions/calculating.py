@@ -50,9 +50,6 @@ def fmod(lhs: Any, rhs: Any, *, out: Any = None, device: Device | str | None = N
     return _calculate("fmod", lhs, rhs, out, device)
 
 
-mod = remainder
-
-
 def logical_and(lhs: Any, rhs: Any, *, out: Any = None, device: Device | str | None = None) -> Any:
     """Whether both are non-zero."""
     return _connect("and", lhs, rhs, out, device)

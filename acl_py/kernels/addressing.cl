@@ -34,7 +34,12 @@ INLINE idx divide(idx n, const Divisor *by) { return n / by->value; }
 typedef uint idx;
 typedef uint2 idx2;
 typedef struct { idx value, magic, shift; } Divisor;
-INLINE idx divide(idx n, const Divisor *by) { return (mul_hi(n, by->magic) + n) >> by->shift; }
+INLINE idx divide(idx n, const Divisor *by)
+{
+    // PoCL 3.0 does not inline mul_hi, and the call stops a loop from being vectorised.
+    const idx high = GPU ? mul_hi(n, by->magic) : (idx)((ulong)n * by->magic >> 32);
+    return (high + n) >> by->shift;
+}
 #endif
 
 // Divides *n in place, and returns the remainder.

@@ -15,9 +15,9 @@ INLINE ushort round_to_half(float x)
 // passed to vload_half or vstore_half. The exponents' biases differ by 112.
 INLINE float widen_half(ushort x)
 {
-    const uint magnitude = x & 0x7fff, rebias = (magnitude >= 0x7c00 ? 224u : 112u) << 23;
-    const uint wider =
-        magnitude < 0x400 ? as_uint(magnitude * 0x1p-24f) : (magnitude << 13) + rebias;
+    const int magnitude = x & 0x7fff, rebias = (magnitude >= 0x7c00 ? 224 : 112) << 23;
+    const uint subnormal = as_uint(magnitude * 0x1p-24f), normal = (magnitude << 13) + rebias;
+    const uint wider = magnitude < 0x400 ? subnormal : normal;
     return as_float(wider | (uint)(x & 0x8000) << 16);
 }
 INLINE ushort round_to_half(float x)
@@ -26,7 +26,8 @@ INLINE ushort round_to_half(float x)
     // Floats from 0.5 to 1 are as far apart as subnormal halves, so the addition rounds for us.
     const uint subnormal = as_uint(as_float(magnitude) + 0.5f) - as_uint(0.5f);
     const uint to_even = (magnitude - (112u << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-    const uint finite = magnitude < 113u << 23 ? subnormal : min(to_even, 0x7c00u);
+    const uint normal = to_even < 0x7c00 ? to_even : 0x7c00;  // `min` stops PoCL from vectorising
+    const uint finite = magnitude < 113u << 23 ? subnormal : normal;
     return (magnitude > 0x7f800000 ? 0x7e00 : finite) | (as_uint(x) >> 16 & 0x8000);
 }
 #endif

@@ -8,9 +8,29 @@ and shown in the same way, but enters no mean.
 from collections.abc import Callable
 
 from benchmarks.case import Case, Workload
-from benchmarks.workloads import comparison, lookup, scatter, search, shuffle
+from benchmarks.workloads import (
+    comparison,
+    elementwise,
+    gather,
+    lookup,
+    ranking,
+    scatter,
+    scatter_elements,
+    search,
+    shuffle,
+)
 
-_MODULES = (scatter, search, shuffle, comparison, lookup)
+_MODULES = (
+    scatter,
+    search,
+    shuffle,
+    comparison,
+    lookup,
+    elementwise,
+    gather,
+    ranking,
+    scatter_elements,
+)
 
 WORKLOADS: list[Workload] = [workload for module in _MODULES for workload in module.WORKLOADS]
 SWEEPS: dict[str, Callable[[int], Case]] = {

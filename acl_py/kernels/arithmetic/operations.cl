@@ -49,4 +49,14 @@ INLINE ulong apply(ulong a, ulong b, ulong c)
 #endif
 }
 
+#if OPERATION <= OR
+// Four bools at a time: adding 0x7f carries into a byte's top bit if any lower one is set.
+INLINE uint truths(uint x) { return (((x & 0x7f7f7f7f) + 0x7f7f7f7f) | x) >> 7 & 0x01010101; }
+INLINE uint connect(uint x, uint y)
+{
+    return OPERATION == AND ? truths(x) & truths(y) : truths(x | y);
+}
+#define APPLY_WORD(x, w) connect(x[1].word[w], x[2].word[w])
+#endif
+
 #include "elementwise/loops.cl"

@@ -15,8 +15,17 @@ INLINE double key(bits x) { return as_double(x); }
 #elif NATIVE
 INLINE float key(bits x) { return as_float(x); }
 #elif KIND == FLOAT
-// Unlike `ordered`, this gives both zeros one key.
-INLINE bits key(bits x) { return x & SIGN_BIT ? (bits)-x : (bits)(x | SIGN_BIT); }
+// A signed magnitude, so that both zeros have one key. It stays as narrow as the element, which
+// lets a CPU compare more at a time.
+#if SIZE == 2
+typedef short signed_bits;
+#elif SIZE == 4
+typedef int signed_bits;
+#else
+typedef long signed_bits;
+#endif
+INLINE signed_bits magnitude(bits x) { return x & ~SIGN_BIT; }
+INLINE signed_bits key(signed_bits x) { return x < 0 ? -magnitude(x) : x; }
 #else
 INLINE bits key(bits x) { return BOOL ? x != 0 : ordered(x); }
 #endif
@@ -24,9 +33,12 @@ INLINE bits key(bits x) { return BOOL ? x != 0 : ordered(x); }
 INLINE ulong apply(ulong a, ulong b, ulong c)
 {
     const bool holds = RELATION(key(a), key(b));
-    if (NATIVE) return holds;
-    const bool unordered = is_nan(a) | is_nan(b);
-    return RELATION(NAN, NAN) ? holds | unordered : holds & !unordered;
+#if KIND == FLOAT && !NATIVE
+    const signed_bits larger = magnitude(a) > magnitude(b) ? magnitude(a) : magnitude(b);
+    return larger > (signed_bits)INFINITY_BITS ? RELATION(NAN, NAN) : holds;
+#else
+    return holds;
+#endif
 }
 
 #if PTX >= 53 && KIND == FLOAT && SIZE == 2

@@ -1,24 +1,35 @@
 """The variants of every elementwise operator: dst from up to three broadcast inputs."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from acl_py.kernels.addressing import Divisor, Walk
 from acl_py.kernels.elementwise.planes import Planes, walk_over
-from acl_py.kernels.job import Job, Macros, Program
+from acl_py.kernels.job import GROUP, Job, Macros, Program
 from acl_py.kernels.plan import Plan, Value, resident, tasks
-from acl_py.kernels.variant import Prelude, Variant
+from acl_py.kernels.variant import FULL_GROUPS, Prelude, Variant
 from acl_py.runtime.plan import Buffer
+from acl_py.validate import Rule, device
 
 _VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes.cl's Lanes
-_DEPTH = 8  # rows that share one work-item's addressing
+_DEPTH, _OUTER_DEPTH = 4, 16  # rows for a work-item, and where no input is as large as dst
+_FOLD = 1024  # packs in each row that a long lone row is cut into
 _WARP = 32
 _TILE = (16, 16)  # squares across and down
+_SHARED_SIDE = 64  # SIDE in shared.cl
 _BLOCK = 4096  # elements in a CPU's block
 _TURNED_BLOCK = (128, 128)
 _SHORT_ROW = 64  # elements that are too few for a CPU's vector loop
 _CACHE_LINE = 64
+
+_TILE_FITS = Rule(
+    "variant.tile-memory",
+    device.local_memory >= 4 * _SHARED_SIDE * (_SHARED_SIDE + 1),
+    why="its tile must fit in local memory",
+    basis="limit",
+)
 
 
 class Elementwise:
@@ -37,10 +48,11 @@ class Elementwise:
         self._general = self._program("GENERAL")
         self._packs = self._program("PACKS", self._pack)
         self._tiles = self._program("TILES", self._square)
+        self._shared = self._program("SHARED")
         self._blocks = self._program("BLOCKS", wide=True)
 
     def variants(self) -> tuple[Variant, ...]:
-        """None has a rule: each runs on any strides, and their costs say where they run well."""
+        """Each runs on any strides, and their costs say where they run well."""
         return (
             Variant(
                 name="packs",
@@ -55,7 +67,16 @@ class Elementwise:
                 summary="A work-item turns a square of each transposed input in its registers.",
                 programs=(self._tiles,),
                 plan=self._plan_tiles,
-                cost=lambda job: self._seconds(job, 1.2 if self._planes(job).transposed else 8),
+                cost=self._cost_tiles,
+                suits="gpu",
+            ),
+            Variant(
+                name="shared",
+                summary="A work-group turns a tile of each transposed input in local memory.",
+                programs=(self._shared,),
+                plan=self._plan_shared,
+                rules=(FULL_GROUPS, _TILE_FITS),
+                cost=self._cost_shared,
                 suits="gpu",
             ),
             Variant(
@@ -123,30 +144,61 @@ class Elementwise:
 
     def _packs_in_row(self, job: Job[Any], planes: Planes) -> int:
         pack = self._pack(job)
-        return _parts(planes.row.size + (0 if planes.rows_begin_at(pack) else pack - 1), pack)
+        return _parts(planes.row.size + (0 if planes.begin_at(pack) else pack - 1), pack)
 
     def _cost_packs(self, job: Job[Any]) -> float:
         planes, pack = self._planes(job), self._pack(job)
         # The packs at the ends of a ragged row move an element at a time.
-        whole = planes.rows_begin_at(pack) and planes.row.size % pack == 0
-        ends = 0 if whole else 4 * pack / planes.row.size
+        whole = planes.begin_at(pack) and planes.row.size % pack == 0
+        ends = 0 if whole else 2 * pack / planes.row.size
         return self._seconds(job, 1 + ends + (4 if planes.transposed else 0))
 
+    def _depth(self, job: Job[Any], planes: Planes) -> int:
+        """How many rows should share a work-item's addressing, while the device stays full."""
+        pack, lone = self._pack(job), planes.row.size == planes.count
+        steps = planes.row.strides[1:]
+        pitches = steps if lone else planes.column.strides[1:]
+        streams = [0 not in strides for strides in zip(steps, pitches, strict=True)]
+        # Waiting for memory hides the addressing, unless there are many lanes to work through.
+        hidden = any(streams) and all(streams) and pack < _VECTOR_BYTES
+        if hidden or planes.row.size < _WARP * pack:
+            return 1
+        packs = _parts(planes.count, pack)
+        wanted = _DEPTH if lone or any(streams) else _OUTER_DEPTH
+        return max(1, min(wanted, packs // resident(job, packs) // 2))
+
     def _plan_packs(self, job: Job[Any], plan: Plan) -> None:
-        planes, plan.vector = self._planes(job), self._pack(job)
+        planes, pack = self._planes(job), self._pack(job)
+        depth, rest, plan.vector = self._depth(job, planes), 0, pack
+        if depth > 1 and planes.row.size == planes.count >= _FOLD * pack:
+            planes, rest = planes.folded(_FOLD * pack), planes.count % (_FOLD * pack)
         across, height = self._packs_in_row(job, planes), planes.column.size
-        packs = across * height * planes.outer.count
-        # Where all inputs stream from memory, addressing is hidden behind the wait for them.
-        streams = [
-            0 not in strides
-            for strides in zip(planes.row.strides[1:], planes.column.strides[1:], strict=True)
-        ]
-        spare = packs // resident(job, packs)
-        depth = 1 if any(streams) or across < _WARP else min(_DEPTH, spare, height)
-        down = _parts(height, depth)
+        period = pack // math.gcd(pack, planes.column.strides[0])
+        depth = _even_part(_parts(height, period), depth)
+        period = period if depth > 1 else 1
+        down = _parts(height, depth * period) * period + (rest > 0)
         count = across * down * planes.outer.count
-        arguments = (planes, Divisor(across), Divisor(down), depth, count)
+        arguments = (planes, Divisor(across), Divisor(down), depth, period, rest, count)
         plan.launch(self._packs, "packs", count, *self._buffers(plan), *arguments)
+
+    def _cost_tiles(self, job: Job[Any]) -> float:
+        planes, sizes, side = self._planes(job), self._sizes(job), self._square(job)
+        if not planes.transposed:
+            return math.inf
+        if all(planes.begin_at(side, operand) for operand in range(len(sizes))):
+            return self._seconds(job, 1.05 if max(sizes) <= 4 else 1.2)
+        return self._seconds(job, 1.5 if max(sizes) >= 4 else 5)
+
+    def _cost_shared(self, job: Job[Any]) -> float:
+        planes = self._planes(job)
+        if not planes.transposed:
+            return math.inf
+        used = math.prod(
+            axis.size / (_parts(axis.size, _SHARED_SIDE) * _SHARED_SIDE)
+            for axis in (planes.row, planes.column)
+        )
+        # Moving single elements takes as long as streaming about 4.5 bytes for each.
+        return self._seconds(job, max(1.1, 4.5 / used / sum(self._sizes(job))))
 
     def _plan_tiles(self, job: Job[Any], plan: Plan) -> None:
         planes, plan.vector = self._planes(job), self._square(job)
@@ -156,6 +208,15 @@ class Elementwise:
         count = tile[0] * tile[1] * tiles[0] * tiles[1] * planes.outer.count
         arguments: tuple[Value, ...] = (planes, *map(Divisor, (*tile, *tiles)), count)
         plan.launch(self._tiles, "tiles", count, *self._buffers(plan), *arguments)
+
+    def _plan_shared(self, job: Job[Any], plan: Plan) -> None:
+        planes = self._planes(job)
+        across, down = (_parts(axis.size, _SHARED_SIDE) for axis in (planes.row, planes.column))
+        count = across * down * planes.outer.count
+        arguments = (planes, Divisor(across), Divisor(down), count)
+        plan.launch(
+            self._shared, "shared", count * GROUP, *self._buffers(plan), *arguments, group=GROUP
+        )
 
     def _plan_blocks(self, job: Job[Any], plan: Plan) -> None:
         planes = self._planes(job)

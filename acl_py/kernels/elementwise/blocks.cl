@@ -46,7 +46,8 @@ INLINE void stage(global uchar *restrict to, Source restrict from, idx at, idx s
         // The last square of each direction overlaps the one before it.
         ONCE for (idx i = 0; i < width; i += 8) {
             ONCE for (idx r = 0; r < height; r += 8) {
-                const idx column = min(i, width - 8), row = min(r, height - 8);
+                const idx column = i + 8 < width ? i : width - 8;
+                const idx row = r + 8 < height ? r : height - 8;
                 turn(to, row * width + column, width, from, at + row + column * step, step, size);
             }
         }

@@ -5,7 +5,16 @@
 #define WORDS 8
 typedef struct { uint word[WORDS]; } Lanes;
 
-#define FOR_LANES(i) UNROLL for (int i = 0; i < PACK; i++)
+// Runs a statement for each `i` below `count`, at most 16. NVIDIA's compiler leaves some loops of
+// that length rolled, even with UNROLL, and then keeps the arrays that they index in memory.
+#if GPU
+#define ONE(n, count, statement) if (n < (count)) { const int i = n; statement; }
+#define FOUR(i, n, s) ONE(i, n, s) ONE(i + 1, n, s) ONE(i + 2, n, s) ONE(i + 3, n, s)
+#define EACH(n, s) { FOUR(0, n, s) FOUR(4, n, s) FOUR(8, n, s) FOUR(12, n, s) }
+#else
+#define EACH(count, statement) for (int i = 0; i < (count); i++) { statement; }
+#endif
+#define EACH_LANE(statement) EACH(PACK, statement)
 
 INLINE ulong lane(const Lanes *x, int i, int size)
 {
@@ -41,10 +50,10 @@ INLINE void load_shifted(Lanes *x, Source from, int size)
     const uint skew = (size_t)from % 16;
     uint w[WORDS + 4];
     load_words(w, from - skew, PACK * size + 16);
-    UNROLL for (int i = 0; i < words + 2; i++) w[i] = skew & 8 ? w[i + 2] : w[i];
-    if (size < 8) UNROLL for (int i = 0; i < words + 1; i++) w[i] = skew & 4 ? w[i + 1] : w[i];
-    UNROLL for (int i = 0; i < words; i++)
-        x->word[i] = size < 4 ? upsample(w[i + 1], w[i]) >> 8 * (skew & 3) : w[i];
+    // With ?: the compiler would choose between addresses, which puts `w` in memory.
+    EACH(words + 2, w[i] = select(w[i], w[i + 2], skew & 8))
+    if (size < 8) EACH(words + 1, w[i] = select(w[i], w[i + 1], skew & 4))
+    EACH(words, x->word[i] = size < 4 ? upsample(w[i + 1], w[i]) >> 8 * (skew & 3) : w[i])
 }
 
 // Lanes from `low` up to `high` exist. With `margins`, so do 16 bytes on either side of them.
@@ -55,14 +64,13 @@ INLINE Lanes load_lanes(Source base, idx at, idx step, int size, int low, int hi
     const Source from = base + (size_t)at * size;
     if (step == 0) {
         const ulong value = load(base, at, size);
-        FOR_LANES(i) set_lane(&x, i, size, value);
+        EACH_LANE(set_lane(&x, i, size, value))
     } else if (step == 1 && high - low == PACK && (size_t)from % (nbytes < 16 ? nbytes : 16) == 0) {
         load_words(x.word, from, nbytes);
     } else if (step == 1 && margins && nbytes >= 16) {
         load_shifted(&x, from, size);
     } else {
-        FOR_LANES(i)
-            set_lane(&x, i, size, low <= i && i < high ? load(base, at + i * step, size) : 0);
+        EACH_LANE(set_lane(&x, i, size, low <= i && i < high ? load(base, at + i * step, size) : 0))
     }
     return x;
 }
@@ -78,8 +86,7 @@ INLINE void store_lanes(global uchar *base, idx at, idx step, int low, int high,
         UNROLL for (int q = 0; q < nbytes / 16; q++)
             ((global uint4 *)to)[q] = (uint4)(w[4 * q], w[4 * q + 1], w[4 * q + 2], w[4 * q + 3]);
     } else {
-        FOR_LANES(i)
-            if (low <= i && i < high) store(base, at + i * step, SIZE_0, lane(x, i, SIZE_0));
+        EACH_LANE(if (low <= i && i < high) store(base, at + i * step, SIZE_0, lane(x, i, SIZE_0)))
     }
 }
 
@@ -88,13 +95,10 @@ INLINE Lanes apply_lanes(const Lanes x[4])
 {
     Lanes result = {{0}};
 #ifdef APPLY_WORD
-    UNROLL for (int w = 0; w < PACK * SIZE_0 / 4; w++) result.word[w] = APPLY_WORD(x, w);
+    EACH(PACK * SIZE_0 / 4, result.word[i] = APPLY_WORD(x, i))
 #else
-    FOR_LANES(i) {
-        ulong value[4] = {0};
-        FOR_INPUTS(o) value[o] = lane(&x[o], i, SIZE_OF(o));
-        set_lane(&result, i, SIZE_0, apply(value[1], value[2], value[3]));
-    }
+#define INPUT(o) (o < OPERANDS ? lane(&x[o], i, SIZE_OF(o)) : 0)
+    EACH_LANE(set_lane(&result, i, SIZE_0, apply(INPUT(1), INPUT(2), INPUT(3))))
 #endif
     return result;
 }

@@ -11,7 +11,8 @@
 #define GENERAL 1
 #define PACKS 2
 #define TILES 3
-#define BLOCKS 4
+#define SHARED 4
+#define BLOCKS 5
 
 #define INPUTS (OPERANDS - 1)
 #define SIZE_OF(o) ((o) == 0 ? SIZE_0 : (o) == 1 ? SIZE_1 : (o) == 2 ? SIZE_2 : SIZE_3)
@@ -27,6 +28,9 @@ typedef struct {
     idx width, height;
     idx step[OPERANDS], pitch[OPERANDS];  // strides along a row, and between rows
 } Planes;
+
+// Whether an input's neighbours in memory lie down a column.
+#define TURNED(step, pitch) ((pitch) == 1 && (step) > 1)
 
 INLINE Offsets place(const Planes *planes, idx plane, idx row, idx column)
 {
@@ -64,6 +68,8 @@ kernel void general(BUFFERS, Walk walk, idx count)
 {
     FOR_EACH(i, count) apply_at(dst, a, b, c, locate(&walk, i));
 }
+#elif LOOP == SHARED
+#include "shared.cl"
 #elif LOOP == BLOCKS
 #include "blocks.cl"
 #else

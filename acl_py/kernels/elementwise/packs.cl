@@ -1,29 +1,36 @@
 // The loops for GPUs.
 
 #if LOOP == PACKS
-// A work-item takes one pack from each of `depth` rows. Packs begin where dst is aligned, so the
-// first and the last of a row may stick out of it.
-kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx depth, idx count)
+// Packs begin where dst is aligned, so the first and the last of a row may stick out of it. A
+// work-item takes one from each of `depth` rows. Those are `period` apart, a power of two after
+// which dst's alignment repeats, so that an input which is the same for all rows is loaded once.
+// If `rest` is not 0, one more row of that length follows the others.
+kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx depth, idx period,
+                  idx rest, idx count)
 {
     FOR_EACH(i, count) {
         idx plane = i;
-        const idx nominal = split(&plane, &across) * PACK, top = split(&plane, &down) * depth;
+        const idx nominal = split(&plane, &across) * PACK;
+        const idx turn = split(&plane, &down) - (rest != 0);
+        idx top = (turn & -period) * depth + (turn & (period - 1)), width = planes.width;
+        idx end = min(top + depth * period, planes.height);
+        if (turn == (idx)-1) top = planes.height, end = top + 1, width = rest;
         Offsets at = place(&planes, plane, top, nominal);
-        for (idx rows = min(depth, planes.height - top); rows; rows--) {
-            const idx back = planes.step[0] == 1 ? at.of[0] % PACK : 0;
-            if (nominal < planes.width + back) {
-                const idx left = planes.width + back - nominal;
-                const int low = nominal ? 0 : back, high = min(left, (idx)PACK);
-                const bool margins = nominal >= 2 * PACK && left >= 2 * PACK;
-                Lanes x[4];
-                FOR_INPUTS(o) {
-                    const idx step = planes.step[o], first = at.of[o] - back * step;
-                    x[o] = load_lanes(SOURCE(o), first, step, SIZE_OF(o), low, high, margins);
-                }
-                const Lanes result = apply_lanes(x);
-                store_lanes(dst, at.of[0] - back, planes.step[0], low, high, &result);
+        const idx back = planes.step[0] == 1 ? at.of[0] % PACK : 0;
+        if (nominal >= width + back) continue;
+        const idx left = width + back - nominal;
+        const int low = nominal ? 0 : back, high = min(left, (idx)PACK);
+        const bool margins = nominal >= 2 * PACK && left >= 2 * PACK;
+        UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] -= back * planes.step[o];
+        Lanes x[4];
+        for (idx row = top; row < end; row += period) {
+            FOR_INPUTS(o) if (row == top || planes.pitch[o]) {
+                const idx step = planes.step[o];
+                x[o] = load_lanes(SOURCE(o), at.of[o], step, SIZE_OF(o), low, high, margins);
             }
-            UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] += planes.pitch[o];
+            const Lanes result = apply_lanes(x);
+            store_lanes(dst, at.of[0], planes.step[0], low, high, &result);
+            UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] += period * planes.pitch[o];
         }
     }
 }
@@ -31,16 +38,18 @@ kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx dept
 #else
 typedef struct { Lanes row[PACK]; } Square;
 
-// An operand whose neighbours in memory lie down a column is read by columns, and then turned.
+#define FOR_ROWS(r) UNROLL for (int r = 0; r < PACK; r++)
+
+// A transposed input is read by columns, and then turned.
 INLINE Square load_square(Source base, idx at, idx step, idx pitch, int size, int2 extent)
 {
-    const bool turned = pitch == 1 && step > 1;
+    const bool turned = TURNED(step, pitch);
     if (turned) extent = extent.yx, pitch = step, step = 1;
     Square read = {{{{0}}}}, result = read;
-    FOR_LANES(r) if (r < extent.y)
+    FOR_ROWS(r) if (r < extent.y)
         read.row[r] = load_lanes(base, at + r * pitch, step, size, 0, extent.x, 0);
     if (!turned) return read;
-    FOR_LANES(r) FOR_LANES(i) set_lane(&result.row[r], i, size, lane(&read.row[i], r, size));
+    FOR_ROWS(r) EACH_LANE(set_lane(&result.row[r], i, size, lane(&read.row[i], r, size)))
     return result;
 }
 
@@ -60,7 +69,7 @@ kernel void tiles(BUFFERS, Planes planes, Divisor tile_width, Divisor tile_heigh
         Square in[4];
         FOR_INPUTS(o) in[o] = load_square(SOURCE(o), at.of[o], planes.step[o], planes.pitch[o],
                                           SIZE_OF(o), extent);
-        FOR_LANES(r) if (r < extent.y) {
+        FOR_ROWS(r) if (r < extent.y) {
             Lanes x[4];
             FOR_INPUTS(o) x[o] = in[o].row[r];
             const Lanes result = apply_lanes(x);

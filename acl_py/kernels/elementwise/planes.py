@@ -52,10 +52,23 @@ class Planes:
         column = others.pop(turns[-1] if turns else -1) if others else none
         return cls(Walk(walk.starts, tuple(others) or (none,)), row, column, bool(turns))
 
-    def rows_begin_at(self, multiple: int) -> bool:
-        """Whether each of dst's rows begins at such an offset."""
-        strides = (axis.strides[0] for axis in (*self.outer.axes, self.column))
-        return not any(offset % multiple for offset in (self.outer.starts[0], *strides))
+    @property
+    def count(self) -> int:
+        return self.outer.count * self.column.size * self.row.size
+
+    def begin_at(self, multiple: int, operand: int = 0) -> bool:
+        """Whether each of an operand's contiguous runs begins at such an offset."""
+        *others, step, pitch = (
+            a.strides[operand] for a in (*self.outer.axes, self.row, self.column)
+        )
+        between = step if operand and pitch == 1 else pitch
+        return not any(at % multiple for at in (self.outer.starts[operand], *others, between))
+
+    def folded(self, width: int) -> "Planes":
+        """A lone row cut into as many whole rows of `width` as it holds."""
+        steps = self.row.strides
+        column = Axis(self.row.size // width, tuple(width * step for step in steps))
+        return attrs.evolve(self, row=Axis(width, steps), column=column)
 
     def words(self, wide: bool) -> list[int]:
         sizes = (self.row.size, self.column.size)
