@@ -17,15 +17,15 @@ import acl_py as acl
 EDGES = np.linspace(-4, 4, 33)
 
 
-def worker_device() -> acl.Device:
+def device_of(worker: Any) -> acl.Device:
     """Workers are numbered from 0. They take turns among the devices of the best kind."""
     best = acl.Device.default()
     devices = [each for each in acl.Device.all() if each.driver == best.driver]
-    return devices[int(get_worker().name) % len(devices)]
+    return devices[int(worker.name) % len(devices)]
 
 
 def count(chunk: NDArray[Any]) -> NDArray[Any]:
-    values = acl.Tensor.from_numpy(chunk, device=worker_device())
+    values = acl.Tensor.from_numpy(chunk, device=device_of(get_worker()))
     bins = acl.search_sorted(EDGES, values, right=True)
     counts = acl.scatter(np.zeros(len(EDGES) + 1, np.int64), bins[:, None], 1, reduction="add")
     return np.asarray(counts)[None]
@@ -41,6 +41,6 @@ if __name__ == "__main__":
         )
         histogram = rows.sum(axis=0).compute()
         assert np.array_equal(histogram[1:-1], np.histogram(data.compute(), EDGES)[0])
-        used = client.run(lambda: (os.getpid(), worker_device().name))
+        used = client.run(lambda dask_worker: (os.getpid(), device_of(dask_worker).name))
     assert len({pid for pid, _ in used.values()}) == 2
     print(f"{histogram.sum():,} values counted by {sorted(used.values())}")
