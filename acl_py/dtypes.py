@@ -26,6 +26,8 @@ _AMBIGUOUS = {"i8": ("int64", "int8"), "u8": ("uint64", "uint8")}
 
 def as_dtype(spelling: object) -> DType:
     """Return the native-byte-order dtype that `spelling` names, or raise."""
+    if isinstance(spelling, np.dtype) and (spelling.kind, spelling.itemsize) in _BY_KIND:
+        return _BY_KIND[spelling.kind, spelling.itemsize]
     if isinstance(spelling, str):
         known = _ABBREVIATIONS.get(spelling, _BY_NAME.get(spelling.lower()))
         if known is not None:

@@ -90,14 +90,14 @@ class TensorInfo:
         return functools.partial(TensorInfo, **self._arguments()), ()  # a hash is for one process
 
     def _check_addresses(self) -> None:
-        if self.dynamic:
+        if None in self.shape:
             return
         if self.padding is None and (low := self.region.bounds()[0]) < 0:
             raise ValueError(
                 f"strides {self.strides} reach {-low} elements before the buffer: "
                 f"offset must be at least {self.offset - low}"
             )
-        if max(self.size, self.nbytes) >= _ADDRESS_LIMIT:
+        if self.nbytes >= _ADDRESS_LIMIT or (self.padding is None and self.size >= _ADDRESS_LIMIT):
             raise ValueError(f"{self} is too large to address with 64 bits")
 
     @classmethod
@@ -193,8 +193,11 @@ class TensorInfo:
         """The size of a buffer that holds the offset, the elements and their padding."""
         if self.padding is None:
             return self.region.bounds()[1] * self.dtype.itemsize
-        extents = [n + a + b for n, (a, b) in zip(self.sizes, self.padding, strict=True)]
-        return (self.offset + math.prod(extents)) * self.dtype.itemsize
+        sizes, extent = self.sizes, 0
+        if self.layout and self.strides:
+            outermost = self.layout[0]
+            extent = (sizes[outermost] + sum(self.padding[outermost])) * self.strides[outermost]
+        return (self.offset + (extent if sizes else 1)) * self.dtype.itemsize
 
     def replace(self, **changes: Any) -> "TensorInfo":
         """A copy with some constructor arguments changed."""
@@ -354,7 +357,12 @@ def _as_shape(shape: object) -> Shape:
     sizes = _items(shape, "shape")
     if len(sizes) > MAX_RANK:
         raise ValueError(f"rank is at most {MAX_RANK}, got {len(sizes)}")
-    return tuple([None if n is None else _count(n, "a size (None if dynamic)") for n in sizes])
+    for size in sizes:
+        if type(size) is not int or not 0 <= size < _ADDRESS_LIMIT:
+            return tuple(
+                None if n is None else _count(n, "a size (None if dynamic)") for n in sizes
+            )
+    return sizes
 
 
 def _as_padding(padding: object, rank: int) -> Padding:

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 else:
     _Base = object
 
+_PLAIN = (str, bool, int, type(None))
+
 CONFIG_TYPES: dict[str, type[Config]] = {}
 
 
@@ -64,14 +66,16 @@ class Config(_Base):
         schema = self.schema()
         for name in schema.operands:
             value = getattr(self, name)
-            optional = name == "dst" and self.inferred_dst is not None
-            if not isinstance(value, TensorInfo) and not (optional and value is None):
+            if isinstance(value, TensorInfo):
+                continue
+            if not (value is None and name == "dst" and self.inferred_dst is not None):
                 raise TypeError(
                     f"{name} must be a TensorInfo, got {type(value).__name__}; "
                     "TensorInfo.of(array) describes an array or a Tensor"
                 )
         for name, domain in schema.attributes.items():
-            if (value := getattr(self, name)) is not domain.default:
+            value = getattr(self, name)
+            if type(value) not in _PLAIN or domain.dtypes:
                 object.__setattr__(self, name, domain.normalise(value))
 
     @classmethod

@@ -34,8 +34,10 @@ def in_memory_order(info: TensorInfo) -> object:
 @dynamic_function
 def padded_depth(info: TensorInfo) -> int:
     """How many axes, counted outward from the innermost in memory, hold all the padding."""
-    pads = [(info.padding or ())[axis] for axis in reversed(info.layout or ())]
-    return max((depth for depth, pad in enumerate(pads, 1) if any(pad)), default=0)
+    for outer, axis in enumerate(info.layout or ()):
+        if info.padding and info.padding[axis] != (0, 0):
+            return info.rank - outer
+    return 0
 
 
 @dynamic_function

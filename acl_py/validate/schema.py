@@ -42,7 +42,7 @@ def inferred(shape: object, dtype: object, layout: object = None) -> Term:
     parts = tuple(map(as_term, (shape, dtype, layout)))
 
     def evaluate(scope: Scope) -> TensorInfo | None:
-        sizes, element, order = (part.evaluate(scope) for part in parts)
+        sizes, element, order = [part.evaluate(scope) for part in parts]
         try:
             return TensorInfo(sizes, element, layout=None if order is UNKNOWN else order)
         except ValueError:

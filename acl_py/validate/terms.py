@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
@@ -113,7 +114,11 @@ class Term:
 
     def __invert__(self) -> Term:
         inner = self.evaluate
-        return Term(lambda s: _not(inner(s)), f"not {self._within(_ATOM)}", "not", (self,), _NOT)
+
+        def evaluate(scope: Scope) -> Any:
+            return UNKNOWN if (value := inner(scope)) is UNKNOWN else not value
+
+        return Term(evaluate, f"not {self._within(_ATOM)}", "not", (self,), _NOT)
 
     def __neg__(self) -> Term:
         return _lift(operator.neg, f"-{self._within(_ATOM)}", "negative", (self,))
@@ -200,7 +205,7 @@ class Operand(Attribute):
         self.shape = self.member("shape")
         self.rank = self.member("rank", lambda info: len(info.shape))
         self.dtype = self.member("dtype")
-        self.dynamic = self.member("dynamic")
+        self.dynamic = self.member("dynamic", lambda info: None in info.shape)
         self.size = self.member("size", _size)
         self.nbytes = self.member("nbytes", lambda info: UNKNOWN if info.dynamic else info.nbytes)
         self.padding = self._arrangement("padding")
@@ -228,8 +233,14 @@ class Every(Term):
         return [self._about(name) for name in scope[OPERANDS] if scope[name] is not None]
 
     def _holds(self, scope: Scope) -> Any:
-        verdicts = [term.evaluate(scope) for term in self.instances(scope)]
-        return False if False in verdicts else UNKNOWN if UNKNOWN in verdicts else True
+        verdict: Any = True
+        for name in scope[OPERANDS]:
+            if scope[name] is not None and (holds := self._about(name).evaluate(scope)) is not True:
+                if holds is UNKNOWN:
+                    verdict = UNKNOWN
+                elif not holds:
+                    return False
+        return verdict
 
     def report(self, scope: Scope) -> dict[str, Any]:
         terms = self.instances(scope)
@@ -282,7 +293,12 @@ def _callable(named_after: Callable[..., Any], body: Callable[..., Any]) -> Call
 def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...]) -> Term:
     evaluators = [part.evaluate for part in parts]
 
-    def evaluate(scope: Scope) -> Any:
+    def of_one(scope: Scope) -> Any:
+        if (value := evaluators[0](scope)) is UNKNOWN:
+            return UNKNOWN
+        return bool(result) if type(result := body(value)) is np.bool_ else result
+
+    def of_any(scope: Scope) -> Any:
         values = []
         for evaluator in evaluators:
             if (value := evaluator(scope)) is UNKNOWN:
@@ -291,7 +307,7 @@ def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...
         result = body(*values)
         return bool(result) if type(result) is np.bool_ else result
 
-    return Term(evaluate, text, kind, parts)
+    return Term(of_one if len(parts) == 1 else of_any, text, kind, parts)
 
 
 def _binary(left: Term, symbol: str, other: object, body: Callable[..., Any], binding: int) -> Term:
@@ -302,8 +318,17 @@ def _binary(left: Term, symbol: str, other: object, body: Callable[..., Any], bi
         a, b = first(scope), second(scope)
         return UNKNOWN if a is UNKNOWN or b is UNKNOWN else body(a, b)
 
+    # Most comparisons are with a constant, and a call saved on each keeps validation quick.
+    constant = second({}) if right.kind == "constant" else UNKNOWN
+    if body is _equal and isinstance(constant, int | str):
+        body = operator.eq
+
+    def with_constant(scope: Scope) -> Any:
+        return UNKNOWN if (a := first(scope)) is UNKNOWN else body(a, constant)
+
     text = f"{left._within(binding + (binding == _COMPARE))} {symbol} {right._within(binding + 1)}"
-    return Term(evaluate, text, symbol, (left, right), binding)
+    chosen = evaluate if constant is UNKNOWN else with_constant
+    return Term(chosen, text, symbol, (left, right), binding)
 
 
 # The value of its left side that decides each connective alone.
@@ -344,7 +369,8 @@ def _item(items: Any, at: int) -> Any:
 
 
 def _size(info: TensorInfo) -> Any:
-    return 0 if 0 in info.shape else UNKNOWN if info.dynamic else info.size
+    shape: Any = info.shape
+    return 0 if 0 in shape else UNKNOWN if None in shape else math.prod(shape)
 
 
 def _is_dynamic(value: Any) -> bool:
