@@ -8,7 +8,7 @@ import pytest
 
 import acl_py as acl
 from acl_py.kernels.kernel import KERNELS
-from tests.support import Guarded, assert_same_bits
+from acl_py.testing import Guarded, assert_same_bits
 
 CASES = [
     case

@@ -1,143 +1,137 @@
 """Each variant, forced, against the reference."""
 
 import itertools
-import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import acl_py as acl
-from acl_py.dtypes import ALL, INTEGERS
-from tests.support import Guarded, arranged, assert_same_bits, hostile, run_forced
+from acl_py.dtypes import ALL
+from acl_py.testing import Case, assert_same_bits, check_case, check_config, check_kernel, hostile
 
+SCATTER = acl.ScatterKernel
 REDUCTIONS = ("update", "add", "sub", "mul", "min", "max")
 
-# Each pair is a program to compile, so each variant takes a spread of what it can run.
+# Each pair is a program to compile, so each variant takes a spread of what it can run. Those after
+# the bar are left to CI.
 PROGRAMS = {
-    "private": "int32-add int64-sub uint32-min int32-max float32-max float64-min",
-    "atomic": "uint32-sub int64-add int32-min uint64-max float32-max float32-min float64-max",
-    "binned": "float32-max int32-min",
-    "winner": "bool-update float16-update float32-update float64-update",
-    "sort": "float32-add float16-add float64-mul int8-max uint16-update int64-sub bool-mul",
-    "points": "float32-add float16-min int32-add int8-sub uint64-mul bool-add float64-update",
-    "owner": "float32-add float16-update float16-mul float64-max int16-min uint8-add",
-    "general": "float32-add float16-sub float32-update int64-max uint16-mul bool-min",
+    "private": "int32-add float32-max | int64-sub uint32-min int32-max float64-min",
+    "atomic": "int32-add float32-max | int64-add uint32-sub int32-min uint64-max float32-min"
+    " float64-max",
+    "binned": "float32-max | int32-min",
+    "winner": "float32-update bool-update | float16-update float64-update",
+    "sort": "float32-add float16-add uint16-update | float64-mul int8-max int64-sub bool-mul",
+    "points": "float32-add float16-min int32-add | float64-update int8-sub uint64-mul bool-add",
+    "owner": "float32-add float16-update int16-min | float64-max float16-mul uint8-add",
+    "general": "float32-add float16-sub bool-min | float32-update int64-max uint16-mul",
 }
-FORCED = [(name, *pair.split("-")) for name, pairs in PROGRAMS.items() for pair in pairs.split()]
+FORCED = [
+    pytest.param(variant, *pair.split("-"), marks=[pytest.mark.slow] * slow)
+    for variant, groups in PROGRAMS.items()
+    for slow, pairs in enumerate(groups.split("|"))
+    for pair in pairs.split()
+]
 
 
-@st.composite
-def scatters(draw, variant, dtype):
-    # Counts straddle a sort's tile (2,048) and long runs (32 and 256), and a CPU's task (16,384).
-    large = st.sampled_from([(33,), (300,), (2047,), (2049,), (3, 1500), (40_000,)])
-    batch = draw(st.lists(st.integers(0, 4), max_size=3).map(tuple) | large)
-    indexed = draw(st.lists(st.sampled_from([1, 2, 3, 3, 5, 0]), min_size=1, max_size=4))
-    if variant != "private" and math.prod(batch) < 5000 and draw(st.booleans()):
-        indexed = draw(st.sampled_from([[256], [257], [40, 30]]))
-    blocks = [(), (), (1,), (3,), (2, 3)] + [(16,), (2, 32), (37,)] * (math.prod(batch) < 5000)
-    if variant == "private" and math.prod(indexed) > 50:
-        blocks = blocks[:5]
-    block = draw(st.sampled_from(blocks[:3] if variant in ("points", "binned") else blocks))
-    return (
-        draw(arranged((*batch, *block), dtype, broadcast=True)),
-        draw(arranged((*batch, len(indexed)), draw(st.sampled_from(INTEGERS)), broadcast=True)),
-        draw(arranged((*indexed, *block), dtype)),
-    )
+def force(variant, dtype, reduction, **options):
+    attributes = {"reduction": reduction}
+    check_kernel(SCATTER, variant=variant, dtypes=[dtype], attributes=attributes, **options)
 
 
-def indices_for(random, info, dst):
-    sizes = np.array(dst.shape[: info.shape[-1]])
-    inside = (random.random(info.shape) * sizes).astype(np.int64)
-    near = random.integers(-sizes - 2, sizes + 2, info.shape)
-    mixed = np.where(random.random(info.shape) < random.choice([0, 0.1]), near, inside)
-    far = hostile(random, info.shape, info.dtype)
-    return np.where(
-        random.random(info.shape) < random.choice([0, 0.05]), far, mixed.astype(info.dtype)
-    )
-
-
-def check(variant, infos, seed, *, parts=1, wide=False, **attributes):
-    random = np.random.default_rng(seed)
-    updates, indices, dst = operands = (
-        Guarded(infos[0], hostile(random, infos[0].shape, infos[0].dtype)),
-        Guarded(infos[1], indices_for(random, infos[1], infos[2])),
-        Guarded(infos[2], hostile(random, infos[2].shape, infos[2].dtype)),
-    )
-    kernel = acl.ScatterKernel.configure(*infos, **attributes)
-    tensors = [operand.tensor for operand in operands]
-    try:
-        expected = kernel.reference(updates.values, indices.values, dst.values, **attributes)
-    except IndexError:
-        with pytest.raises(IndexError):
-            run_forced(kernel, variant, tensors)
-        dst.assert_unchanged()
-        return
-    run_forced(kernel, variant, tensors, parts=parts, wide=wide)
-    dst.assert_holds(expected, any_nan=attributes["reduction"] != "update")
-    updates.assert_unchanged()
-    indices.assert_unchanged()
+def scatter(count, dst, k, dtype, **attributes):
+    shapes = ((count, *dst[k:]), dtype), ((count, k), "int32"), (dst, dtype)
+    return SCATTER.config_type(*(acl.TensorInfo(*shape) for shape in shapes), **attributes)
 
 
 def test_every_variant_is_forced():
-    assert set(PROGRAMS) == {variant.name for variant in acl.ScatterKernel.variants}
+    assert set(PROGRAMS) == {variant.name for variant in SCATTER.variants}
 
 
 @pytest.mark.parametrize(("variant", "dtype", "reduction"), FORCED)
-@given(data=st.data(), seed=st.integers(0, 2**32))
-def test_variant_equals_the_reference(variant, dtype, reduction, data, seed):
-    check(
-        variant,
-        data.draw(scatters(variant, dtype)),
-        seed,
-        reduction=reduction,
-        zero_init=data.draw(st.booleans()),
-        bounds=data.draw(st.sampled_from(["skip", "clip", "raise"])),
-        wrap_negative=data.draw(st.booleans()),
-        parts=data.draw(st.sampled_from([1, 1, 3])),
-    )
+def test_variant_equals_the_reference(variant, dtype, reduction):
+    force(variant, dtype, reduction, examples=60, seed=sum(f"{dtype}{reduction}".encode()))
 
 
 @pytest.mark.parametrize("variant", [name for name in PROGRAMS if name != "general"])
-@given(data=st.data(), seed=st.integers(0, 2**32))
-def test_64_bit_offsets(variant, data, seed):
-    dtype, reduction = PROGRAMS[variant].split()[0].split("-")
-    check(variant, data.draw(scatters(variant, dtype)), seed, reduction=reduction, wide=True)
+def test_64_bit_offsets(variant):
+    force(variant, *PROGRAMS[variant].split()[0].split("-"), examples=60, wide=True)
 
 
 @pytest.mark.parametrize(
-    ("variant", "count", "dst"),
+    ("variant", "count", "dst", "k", "program"),
     [
-        ("sort", 70_000, (300, 300)),  # three passes, and several tiles for each work-group
-        ("sort", 9_000, (2,)),  # a long run of several tiles
-        ("owner", 50, (7, 2500)),  # rows wide enough for cores to share
+        ("sort", 70_000, (300, 300), 2, "float32-add"),  # three passes, several tiles for a group
+        ("sort", 2049, (257, 16), 1, "float32-add"),  # just over a tile, and a digit
+        ("sort", 9_000, (2,), 1, "float32-add"),  # a long run of several tiles
+        ("owner", 50, (7, 2500), 1, "float32-add"),  # rows wide enough for cores to share
+        ("owner", 40_000, (5, 3), 1, "int16-min"),  # several tasks
+        ("points", 40_000, (5, 3), 2, "int32-add"),  # a table for each task
+        ("points", 40_000, (40, 30), 2, "float16-min"),
+        ("binned", 60_000, (150, 170), 2, "float32-max"),  # several bins, and a crowded one
+        ("private", 40_000, (5, 3), 1, "int32-add"),  # several work-groups
+        ("atomic", 40_000, (5, 3), 2, "float32-max"),
+        ("winner", 40_000, (257,), 1, "float32-update"),
     ],
 )
-def test_large_cases(variant, count, dst):
-    k = 1 if variant == "owner" else len(dst)
-    shapes = ((count, *dst[k:]), "float32"), ((count, k), "int32"), (dst, "float32")
-    for seed in range(3):
-        check(variant, [acl.TensorInfo(*shape) for shape in shapes], seed, reduction="add")
+def test_large_cases(variant, count, dst, k, program):
+    dtype, reduction = program.split("-")
+    for seed in range(6):
+        check_config(scatter(count, dst, k, dtype, reduction=reduction), variant=variant, seed=seed)
 
 
-@pytest.mark.parametrize(("dtype", "reduction"), [("float32", "add"), ("float64", "sub")])
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [("float32", "add"), pytest.param("float64", "sub", marks=pytest.mark.slow)],
+)
 def test_an_unordered_float_sum_matches_some_order(dtype, reduction):
     random = np.random.default_rng(0)
     slots, each = 400, 3
-    updates = np.concatenate([hostile(random, (10, each), dtype) for _ in range(slots // 10)])
-    start = np.concatenate([hostile(random, (10,), dtype) for _ in range(slots // 10)])
-    indices = np.repeat(np.arange(slots, dtype=np.int32), each).reshape(slots, each, 1)
-    tensors = [acl.Tensor.from_numpy(array) for array in (updates, indices, start)]
-    infos = (tensor.info for tensor in tensors)
-    kernel = acl.ScatterKernel.configure(*infos, reduction=reduction, ordered=False)
-    kernel.with_variant("atomic").run_op(*tensors)
-    result, matched = tensors[-1].numpy(), np.zeros(slots, bool)
-    for order in itertools.permutations(range(each)):
-        other = kernel.reference(updates[:, order], indices, start, reduction=reduction)
-        same = (other == result) & (np.signbit(other) == np.signbit(result))
-        matched |= same | (np.isnan(other) & np.isnan(result))
-    assert matched.all()
+    data = {
+        "updates": np.concatenate(
+            [hostile(random, (10 * each,), dtype) for _ in range(slots // 10)]
+        ),
+        "indices": random.permutation(np.arange(slots * each, dtype=np.int32) % slots)[:, None],
+        "dst": np.concatenate([hostile(random, (10,), dtype) for _ in range(slots // 10)]),
+    }
+    config = scatter(slots * each, (slots,), 1, dtype, reduction=reduction, ordered=False)
+    assert check_case(Case(config, data, variant="atomic")).variants["atomic"] == 1
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int8"])
+def test_the_weaker_promise_allows_every_order(dtype, reduction):
+    random = np.random.default_rng(0)
+    for count in (2, 5, 6, 9, 40) * 6:
+        config = scatter(count, (1, 8), 1, dtype, reduction=reduction, ordered=False)
+        updates, dst = hostile(random, (count, 8), dtype), hostile(random, (1, 8), dtype)
+        arrays = {"updates": updates, "indices": np.zeros((count, 1), "int32"), "dst": dst}
+        expected = SCATTER.reference(**arrays, reduction=reduction)
+        shuffled = arrays | {"updates": random.permutation(updates)}
+        result = SCATTER.reference(**shuffled, reduction=reduction)
+        if not SCATTER.cases.allows(config, arrays, result):
+            assert_same_bits(result, expected, any_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("reduction", "updates", "right", "wrong"),
+    [
+        ("add", [2**24, 1, -(2**24)], [0, 1, 2], [0.5, 3, -0.0, np.nan]),
+        ("add", [0.1] * 20, [3.0000002], [2.9, 3.001, np.inf, np.nan]),
+        ("sub", [0.1] * 20, [-1.0000002], [3, -0.9, -np.inf]),
+        ("add", [3e38, -3e38] * 4, [np.inf, -np.inf, 0], [np.nan, 1e38, -0.0]),
+        ("add", [np.inf, *[1] * 8], [np.inf], [9, np.nan, -np.inf]),
+        ("mul", [1.1] * 8, [2.1435895], [1.9487171, -2.1435895, 0, np.nan]),
+        ("update", [4, 5, 6], [4, 5], [1, 0, 7]),
+        ("max", [4, 5, 6], [], [5]),
+    ],
+)
+def test_the_weaker_promise_allows_nothing_else(reduction, updates, right, wrong):
+    config = scatter(len(updates), (1,), 1, "float32", reduction=reduction, ordered=False)
+    indices = np.zeros((len(updates), 1), "int32")
+    arrays = {"updates": np.float32(updates), "indices": indices, "dst": np.float32([1])}
+    for value, ordered in itertools.product(right + wrong, (False, True)):
+        allowed = SCATTER.cases.allows(config.replace(ordered=ordered), arrays, np.float32([value]))
+        assert allowed == (not ordered and any(value is each for each in right)), value
 
 
 def _step(reduction, old, new):
@@ -165,9 +159,3 @@ def test_the_reference_is_a_loop_over_the_indices(dtype):
                     expected[at] = _step(reduction, expected[at], update)
         actual = acl.ScatterKernel.reference(updates, indices, dst, reduction=reduction)
         assert_same_bits(actual, expected, any_nan=reduction != "update")
-
-
-def test_several_bins_and_a_crowded_one():
-    shapes = ((60_000,), "float32"), ((60_000, 2), "int16"), ((150, 170), "float32")
-    for seed in range(6):
-        check("binned", [acl.TensorInfo(*shape) for shape in shapes], seed, reduction="max")

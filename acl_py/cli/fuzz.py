@@ -5,7 +5,6 @@ Each failure is shrunk and saved as JSON for --replay. Exits 1 on a failure, and
 
 import argparse
 import importlib
-import importlib.util
 import json
 import math
 import os
@@ -77,8 +76,10 @@ def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
 
 
 def _load(modules: list[str]) -> None:
-    if importlib.util.find_spec("hypothesis") is None:
-        raise _UsageError("it needs Hypothesis: pip install 'acl_py[testing]'")
+    try:
+        importlib.import_module("hypothesis")
+    except ImportError:
+        raise _UsageError("it needs Hypothesis: pip install 'acl_py[testing]'") from None
     if modules:
         sys.path.insert(0, os.getcwd())  # as `python -m` does, and a console script does not
     for module in modules:
@@ -110,8 +111,13 @@ def _campaign(arguments: argparse.Namespace) -> int:
 
     ops, modules = _operators(arguments.op), tuple(arguments.module or ())
     device = as_device(arguments.device)
+    # A bad path must not cost a whole campaign.
     if arguments.json is not None:
-        arguments.json.open("a").close()  # a bad path must not cost a whole campaign
+        arguments.json.open("a").close()
+    folder = arguments.failures.absolute()
+    existing = next(each for each in (folder, *folder.parents) if each.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise _UsageError(f"cannot save failures in {folder}: name another with --failures")
     campaign = Campaign(
         Orders(ops, modules, arguments.seed, arguments.device, arguments.batch),
         arguments.failures,

@@ -1,6 +1,7 @@
 """`Case`: one call to check, with all that it takes to repeat it, and `Failure`."""
 
 import json
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from acl_py.testing.data import bits
 from acl_py.validate import Config
 from acl_py.window import Window
 
+_FORCING = ("wide", "local_size", "twice")
+
 
 @attrs.frozen(eq=False)
 class Case:
@@ -27,6 +30,7 @@ class Case:
         variant: The one to force. By default the selector's choice runs, and each capable one.
         wide: Force 64-bit offsets.
         local_size: Force this work-group size.
+        twice: Run each forced variant again, from the same plan and with used scratch memory.
         window: The part of dst to write. By default, all of it.
         parts: Into how many parts to split the window.
         hidden: The (operand, axis) of each size to leave dynamic in a second configuration.
@@ -37,6 +41,7 @@ class Case:
     variant: str | None = attrs.field(default=None, kw_only=True)
     wide: bool = attrs.field(default=False, kw_only=True)
     local_size: int | None = attrs.field(default=None, kw_only=True)
+    twice: bool = attrs.field(default=False, kw_only=True)
     window: Window | None = attrs.field(default=None, kw_only=True)
     parts: int = attrs.field(default=1, kw_only=True)
     hidden: tuple[tuple[str, int], ...] = attrs.field(default=(), kw_only=True)
@@ -58,7 +63,7 @@ class Case:
         dimensions = None if self.window is None else [list(axis) for axis in self.window]
         return self.dynamic_config.to_dict() | {
             "data": data,
-            "variant": {"name": self.variant, "wide": self.wide, "local_size": self.local_size},
+            "variant": {"name": self.variant, **{key: getattr(self, key) for key in _FORCING}},
             "window": {"dimensions": dimensions, "parts": self.parts},
         }
 
@@ -79,8 +84,7 @@ class Case:
                 config.replace(**infos),
                 arrays or None,
                 variant=variant["name"],
-                wide=variant["wide"],
-                local_size=variant["local_size"],
+                **{key: variant[key] for key in _FORCING},
                 window=None if window["dimensions"] is None else Window(window["dimensions"]),
                 parts=window["parts"],
                 hidden=tuple(
@@ -108,6 +112,13 @@ class Failure(AssertionError):
     def __init__(self, property: str, detail: str, case: Case) -> None:
         super().__init__(property, detail, case)
         self.property, self.detail, self.case = property, detail, case
+
+    @classmethod
+    def of(cls, error: Exception, stage: str, case: Case) -> "Failure":
+        """For an exception that `stage` should not have raised."""
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        detail = f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}"
+        return cls(f"{stage}-raises", detail, case)
 
     @property
     def signature(self) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -78,24 +79,37 @@ def check_kernel(
     require_cases(kernel)
     names = _variants(kernel, variant)
     target, draw = as_device(device), Choices(random.Random(seed).randint)
+    near_misses = 5 * examples * (variant is None) if near_misses is None else near_misses
+    dtypes = None if dtypes is None else list(dtypes)
+    _require_attributes(kernel, attributes or {})
+    if dtypes == []:
+        raise ValueError("dtypes is empty: leave it out to draw from all")
+    if max(examples, near_misses) < 1:
+        raise ValueError("there is nothing to check: ask for some examples or near_misses")
+    _require_local_size(local_size, target.info)
     base = Theme({}, attributes or {}, where, None, max_elements or largest_operand(target.info))
     first = kernel.config_type.schema().operands[0]
     starts = [attrs.evolve(base, dtypes={first: (as_dtype(each),)}) for each in dtypes or ()]
     report, search = Report(), NearMisses(kernel)
 
-    def check(case: Case) -> None:
-        report.add(_check_or_shrink(case, kernel, target))
-
-    for _ in range(5 * examples * (variant is None) if near_misses is None else near_misses):
-        check(case := search.next_case(draw))
-        search.learn(case.config, draw)
-    themes = list(_themes(kernel, starts or [base], names, draw, target.info)) if examples else []
-    for number in range(max(examples, len(themes))):
-        theme = themes[number % len(themes)]
-        if variant is None and number >= len(themes) and not draw.one_in(3):
-            theme = attrs.evolve(theme, variant=None)
+    def run(theme: Theme) -> None:
         case = device_case(kernel, theme, draw, target.info, vary=variant is None and not where)
-        check(attrs.evolve(case, variant=variant, wide=wide, local_size=local_size))
+        case = attrs.evolve(case, variant=variant, wide=wide, local_size=local_size)
+        report.add(check_case(case, kernel=kernel, device=target))
+
+    with _shrinking(kernel, target):
+        for _ in range(near_misses):
+            report.add(check_case(search.next_case(draw), kernel=kernel, device=target))
+        if not examples:
+            return report
+        themes = list(_themes(kernel, starts or [base], names, draw, target.info))
+        for number in range(max(examples, len(themes))):
+            theme = themes[number % len(themes)]
+            aimed = variant is not None or number < len(themes) or draw.one_in(3)
+            run(theme if aimed else attrs.evolve(theme, variant=None))
+        for theme in themes * 20:  # a variant's cases may all have been empty, or have raised
+            if not report.variants[str(theme.variant)]:
+                run(theme)
     return report
 
 
@@ -122,12 +136,14 @@ def check_config(
     kernel, target = KERNELS[config.op], as_device(device)
     require_cases(kernel)
     _variants(kernel, variant)
+    _require_local_size(local_size, target.info)
     config.validate().raise_if_error()
     data = data_for(kernel, config, np.random.default_rng(seed))
     if variant is not None and variant not in capable(kernel, config, target.info, wide):
         raise ValueError(f"the variant {variant!r} cannot run {config!r}")
     case = Case(config, data, variant=variant, wide=wide, local_size=local_size, parts=parts)
-    return _check_or_shrink(case, kernel, target)
+    with _shrinking(kernel, target):
+        return check_case(attrs.evolve(case, twice=not target.info.simulator), device=target)
 
 
 def require_cases(kernel: object) -> None:
@@ -135,6 +151,23 @@ def require_cases(kernel: object) -> None:
         raise TypeError(f"expected a subclass of Kernel, got {kernel!r}")
     if not hasattr(kernel, "cases"):
         raise TypeError(f"the fuzzer needs {kernel.__name__}.cases: set it to a Cases")
+
+
+def _require_attributes(kernel: Kind, attributes: Mapping[str, Any]) -> None:
+    domains = kernel.config_type.schema().attributes
+    for name, value in attributes.items():
+        if name not in domains:
+            raise ValueError(
+                f"unknown attribute {name!r}: {kernel.__name__} has {', '.join(domains)}"
+            )
+        condition = domains[name].rule(kernel.config_type.op).condition
+        if not condition.evaluate({name: domains[name].normalise(value)}):
+            raise ValueError(f"attributes needs that {condition}, got {value!r}")
+
+
+def _require_local_size(size: int | None, device: DeviceInfo) -> None:
+    if size is not None and not 1 <= size <= device.max_group:
+        raise ValueError(f"local_size must be from 1 to {device.max_group}, got {size!r}")
 
 
 def largest_operand(device: DeviceInfo) -> int:
@@ -172,12 +205,10 @@ def _themes(
                 break
 
 
-def _check_or_shrink(case: Case, kernel: Kind, device: Device) -> Report:
-    def check(case: Case) -> Report:
-        return check_case(case, kernel=kernel, device=device)
-
+@contextlib.contextmanager
+def _shrinking(kernel: Kind, device: Device) -> Iterator[None]:
     try:
-        return check(case)
+        yield
     except Failure as failure:
-        smallest = shrink(failure, check)
+        smallest = shrink(failure, lambda case: check_case(case, kernel=kernel, device=device))
         raise smallest from smallest.__cause__

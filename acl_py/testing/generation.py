@@ -19,7 +19,7 @@ from acl_py.testing.data import hostile
 from acl_py.testing.mutations import mutated
 from acl_py.testing.oracle import Kind
 from acl_py.testing.running import capable
-from acl_py.validate import Config, DeviceInfo
+from acl_py.validate import Config, DeviceInfo, Status
 from acl_py.window import Window
 
 MAX_ELEMENTS = 2**18
@@ -45,12 +45,15 @@ class Theme:
 
     def admits(self, config: Config) -> bool:
         """Whether a configuration with dst filled in has these dtypes, attributes and sizes."""
+        fixed = self.attributes.items()
+        return self.fits(config) and all(getattr(config, name) == value for name, value in fixed)
+
+    def fits(self, config: Config) -> bool:
+        """`admits`, for the operands alone."""
         infos = config.operands
-        return (
-            all(name in infos and infos[name].dtype in among for name, among in self.dtypes.items())
-            and all(getattr(config, name) == value for name, value in self.attributes.items())
-            and all(info.size <= self.max_elements for info in infos.values())
-        )
+        return all(
+            name in infos and infos[name].dtype in among for name, among in self.dtypes.items()
+        ) and all(info.size <= self.max_elements for info in infos.values())
 
     def narrowed_to(self, kind: Kind, config: Config, device: DeviceInfo) -> "Theme":
         """The part of this theme that needs just the programs which `config` needs."""
@@ -83,9 +86,10 @@ def accepted_config(
             room = draw.choice((2**6, 2**12, theme.max_elements))
         built = kind.cases.build(draw.within(room, favoured))
         config = built.replace(**theme.attributes) if theme.attributes else built
-        if not theme.admits(resolved := _resolved(config)):
+        # `replace` has set the attributes, and normalised their spelling.
+        if not theme.fits(resolved := _resolved(config)):
             continue
-        if not (status := config.validate()):
+        if not (status := verdict(config)):
             if config == built:
                 raise Failure("builds-accepted", f"cases.build made this:\n{status}", Case(built))
             continue
@@ -97,8 +101,19 @@ def accepted_config(
     raise Unreachable(f"{kind.__name__}.cases made no accepted configuration with {theme}")
 
 
+def verdict(config: Config) -> Status:
+    """`validate`, for a configuration that is not a case yet."""
+    try:
+        return config.validate()
+    except Exception as error:
+        raise Failure.of(error, "validate", Case(config)) from error
+
+
 def _resolved(config: Config) -> Config:
-    return config if "dst" in config.operands else config.resolved()
+    try:
+        return config if "dst" in config.operands else config.resolved()
+    except Exception as error:
+        raise Failure.of(error, "validate", Case(config)) from error
 
 
 def _arranged(config: Config, resolved: Config, draw: Choices) -> Config:
@@ -120,7 +135,7 @@ def data_for(kind: Kind, config: Config, random: np.random.Generator) -> Arrays:
     arrays = {
         name: hostile(random, info.sizes, info.dtype) for name, info in resolved.operands.items()
     }
-    if config.replace(profile=None).validate():
+    if verdict(config.replace(profile=None)):
         arrays |= kind.cases.data(resolved, arrays, random)
     return {name: np.asarray(arrays[name]) for name in oracle.operands_read(kind)}
 
@@ -141,11 +156,12 @@ def device_case(kind: Kind, theme: Theme, draw: Choices, device: DeviceInfo, var
             config = other
     if vary and config.profiles and draw.one_in(2):
         narrowed = config.replace(profile=draw.choice(list(config.profiles)))
-        config = narrowed if draw.one_in(20) or narrowed.validate() else config
+        config = narrowed if draw.one_in(20) or verdict(narrowed) else config
     return Case(
         config,
         data_for(kind, config, np.random.default_rng(draw.integer(0, 2**32))),
-        window=_window(kind, config, draw) if draw.one_in(8) and config.validate() else None,
+        twice=not device.simulator and draw.one_in(4),
+        window=_window(kind, config, draw) if draw.one_in(8) and verdict(config) else None,
         parts=draw.choice((2, 3, 5)) if draw.one_in(8) else 1,
         hidden=hidden_sizes(config, draw) if edited or draw.one_in(3) else (),
     )

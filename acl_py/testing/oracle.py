@@ -14,7 +14,7 @@ from acl_py.validate import Config
 Kind: TypeAlias = type[Kernel[Any]]
 Answer: TypeAlias = NDArray[Any] | ValueError | IndexError
 
-MOST_ELEMENTS = 2**22  # a larger operand is validated, and never given values
+MOST_ELEMENTS = 2**18  # a larger operand is validated, and never given values
 
 
 def operands_read(kind: Kind) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import traceback
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,9 +52,7 @@ def check_case(
     except Failure:
         raise
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        detail = f"{type(error).__name__} in {place.name}, line {place.lineno}: {error}"
-        raise Failure(f"{checker.stage}-raises", detail, case) from error
+        raise Failure.of(error, checker.stage, case) from error
     return checker.report
 
 
@@ -131,6 +128,11 @@ class _Checker:
             if len(dynamic.violations) == 1:
                 self.report.sole_violations.update(broken(dynamic))
             refusals = [each for each in dynamic.violations if not self._wants_sizes(each)]
+            if refusals and self._cannot_infer(refusals):
+                given = self.case.dynamic_config.replace(
+                    dst=status.config.resolved().operands["dst"]
+                )
+                refusals = list(validate(given.replace(profile=None), self.device.info).violations)
             self.require(not refusals, "hiding-refuses", refusals)
         elif dynamic and dynamic.decided and oracle.affordable(self.case.config):
             # The size of an inferred dst is not deferred: run_op is given one that exists.
@@ -143,6 +145,12 @@ class _Checker:
         return finding.rule.startswith(f"{self.case.config.profile}.") and (
             "dynamic" in finding.needs or "static" in finding.rule
         )
+
+    def _cannot_infer(self, refusals: list[Finding]) -> bool:
+        """Whether stated limits ask for a dst, as when a hidden size would decide its rank."""
+        config = self.case.config
+        limits = {rule.id for rule in config.schema().rules() if rule.basis == "limit"}
+        return "dst" not in config.operands and {each.rule for each in refusals} <= limits
 
     def _arrays(self) -> dict[str, Any]:
         infos, data = self.case.config.operands, self.case.data

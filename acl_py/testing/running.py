@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -64,7 +65,6 @@ class Runs:
         placed = self._config.replace(
             dst=first.tensor.info, **{name: each.tensor.info for name, each in inputs.items()}
         )
-        self._selecting = kind.from_config(placed, device=device)
 
         kernels: list[tuple[str, str | None, Kernel[Any]]] = []
         if case.variant is None:
@@ -73,10 +73,12 @@ class Runs:
             kernels.append(("the selector's choice", None, kind.from_config(given, device=device)))
         names = capable(kind, placed, device.info, case.wide)
         names = [name for name in names if case.variant in (None, name)]
+        if not names:
+            raise Failure("variant-is-capable", f"{case.variant!r} cannot run this here", case)
         for name in names:
-            forced = self._selecting.with_variant(name, wide=case.wide, local_size=case.local_size)
+            forced = self._forced(placed, name)
             kernels.append((name, name, forced))
-            if not device.info.simulator:
+            if case.twice:
                 kernels.append((f"{name}, the second time", name, forced))
         # All is uploaded, then run, then read, since every wait for a shared GPU is slow.
         runs = [
@@ -111,6 +113,17 @@ class Runs:
             raise Failure("run-agrees", "window_for refuses, and run_op accepts", self._case)
         self._unchanged(operands[-1], "refusal-keeps-dst", "dst")
 
+    def _forced(self, config: Config, variant: str) -> Kernel[Any]:
+        """As `with_variant` gives, without first compiling the selector's choice."""
+        from acl_py.kernels.dispatch import Dispatcher
+        from acl_py.kernels.prepared import Choice
+
+        wide, size = self._case.wide, self._case.local_size
+        kernel = self._kind._around(
+            Dispatcher(self._kind, config, self._device, Choice(variant, wide))
+        )
+        return kernel if size is None else kernel.with_variant(variant, wide=wide, local_size=size)
+
     def _enqueue(self, run: _Run, tensors: Sequence[Tensor], expected: Answer) -> None:
         case, raised = self._case, None
         windows = [case.window]
@@ -125,7 +138,8 @@ class Runs:
                     if window is None or run.variant is None:
                         raise
                     # A variant that can run the whole may be unable to run a part.
-                    self._selecting.run_op(*tensors, window=window)
+                    selecting = self._kind.from_config(self._config, device=self._device)
+                    selecting.run_op(*tensors, window=window)
             except IndexError as error:
                 raised = error
             if (raised is not None) != isinstance(expected, IndexError):
@@ -182,5 +196,7 @@ class Runs:
                 os.dup2(saved, 2)
                 os.close(saved)
             log.seek(0)
-            if heard := log.read(1200).decode(errors="replace").strip():
+            # A part of a window may need another program, and the compiler is not silent.
+            text = log.read(1200).decode(errors="replace")
+            if heard := re.sub(r"\d+ warnings? generated\.", "", text).strip():
                 raise self._failure("simulator", heard, run)

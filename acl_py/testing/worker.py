@@ -121,9 +121,9 @@ class _Worker:
         # Either of these compiles programs again, so few batches have them.
         wide = draw.one_in(8)
         local_size = min(draw.choice(_LOCAL_SIZES), device.max_group) if draw.one_in(12) else None
-        for _ in range(self._orders.batch):
-            yield (case := search.next_case(draw))
-            search.learn(case.config, draw)
+        for number in range(self._orders.batch):
+            if number % 2:
+                yield search.next_case(draw)
             case = device_case(
                 kind, favouring if draw.one_in(4) else theme, draw, device, vary=True
             )

@@ -21,7 +21,7 @@ _TRIED_IN_FULL = 5  # the most updates of one element for which every order is t
 
 def _build(draw: Draw) -> ScatterConfig:
     reduction = draw.choice(typing.get_args(Reduction))
-    dtype = draw.dtype(NUMBERS if reduction == "sub" else ALL)
+    dtype = draw.dtype(NUMBERS if reduction in ("sub", "mean") else ALL)
     batch = draw.shape(0, MAX_RANK - 1, edges=(32, 256, 2048, 2**14))  # long runs, a tile, a task
     indexed = draw.shape(1, MAX_RANK, edges=(256, 2**13))  # a digit of the sort, a private table
     room = MAX_RANK - max(len(batch), len(indexed))
