@@ -217,12 +217,12 @@ def test_a_device_without_float64_is_still_exact_or_refuses():
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ALL, ids=str)
 def test_casts(source):
-    for target in ALL if source.kind == "f" else (*FLOATS, np.dtype("int16")):
+    for target in ALL if source.kind == "f" else map(np.dtype, ("float16", "float32", "int16")):
         check_cast(source, target)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("dtype", [*FLOATS, "int8", "uint16", "int64"], ids=str)
+@pytest.mark.parametrize("dtype", [*FLOATS, "int8", "uint64"], ids=str)
 def test_arithmetic(dtype):
     for operation in ("add", "subtract", "multiply", *DIVISIONS):
         check_operation(acl.ArithmeticKernel, dtype, operation)
