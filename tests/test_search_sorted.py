@@ -162,6 +162,7 @@ SPREADS = {
     "dense": lambda random, n: random.permutation(n) + 2.0**23,
     "skewed": lambda random, n: random.lognormal(20, 3, n),
     "clustered": lambda random, n: random.integers(0, 3000, n) * 1e7 + random.normal(0, 3000, n),
+    "nested": lambda random, n: random.integers(0, 14, (n, 4)) @ [1e10, 1e7, 3e3, 1],
     "repeated": lambda random, n: random.integers(-2000, 2000, n) * 1e6,
     "constant": lambda random, n: np.full(n, 7.0),
 }
@@ -180,6 +181,15 @@ def test_on_each_spread_of_a_long_sequence(variant, dtype, spread):
     values = np.concatenate([others, ties, neighbours.view(dtype), extremes(dtype)])
     assert_finds(variant, np.sort(sequence), values)
     assert_finds(variant, np.sort(np.append(sequence, extremes(dtype).repeat(100))), values)
+
+
+@each_variant
+def test_each_long_row_has_its_own_clusters(variant):
+    random = np.random.default_rng(0)
+    data = random.integers(0, 700, (3, 45_001)) * 10**12 + random.integers(0, 500, (3, 45_001))
+    sequence, values = np.sort(data[:, :40_001]), data[:, 40_001:]
+    expected = SearchSortedKernel.reference(sequence, values)
+    assert_same_bits(search(variant, sequence, values), expected)
 
 
 def assert_orders_extremes(variant, dtype):
@@ -215,7 +225,10 @@ def test_an_unsorted_sequence_gives_repeatable_positions_in_range(variant, dtype
     random = np.random.default_rng(length)
     noise, values = (np.frombuffer(random.bytes(8 * n), dtype)[:n] for n in (length, 5000))
     nearly = np.where(random.random(length) < 0.02, noise, np.sort(noise))
-    for sequence in (noise, np.sort(noise)[::-1], nearly):
+    crowded = np.where(
+        random.random(length) < 0.02, noise, np.sort(noise[:1500]).repeat(20)[:length]
+    )
+    for sequence in (noise, np.sort(noise)[::-1], nearly, crowded):
         found = search(variant, sequence, values)
         assert 0 <= found.min() <= found.max() <= length
         search(variant, np.sort(noise), values)  # leaves other contents in the scratch memory

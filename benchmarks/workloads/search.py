@@ -79,11 +79,11 @@ def _skewed(size: Size) -> Case:
     return _case(*(np.exp(20 + 3 * array).astype(np.int64) for array in drawn))
 
 
-def _clustered(case: Case) -> Case:
-    """The sequence and the values both crowd round a few points, leaving the range nearly empty."""
-    (centres,) = normal((16,))
+def _clustered(case: Case, count: int = 16, spread: float = 1e-4) -> Case:
+    """The sequence and the values both crowd round some points, leaving the range nearly empty."""
+    (centres,) = normal((count,))
     crowded = (
-        centres[uniform_indices(array.shape, len(centres))] + array * np.float32(1e-4)
+        centres[uniform_indices(array.shape, len(centres))] + array * np.float32(spread)
         for array in case.operands[:2]
     )
     return _case(*crowded)
@@ -102,6 +102,7 @@ def _not_finite(case: Case) -> Case:
 
 NOT_FINITE = Cliff("not-finite", change=_not_finite)
 CLUSTERED = Cliff("clustered", change=_clustered)
+MANY_CLUSTERS = Cliff("many-clusters", change=lambda case: _clustered(case, 3000, 3e-7))
 CONSTANT = Cliff("constant", change=lambda c: c.with_operand(0, np.zeros_like(c.operands[0])))
 
 WORKLOADS = [
@@ -115,13 +116,13 @@ WORKLOADS = [
         "search-medium",
         "search",
         lambda s: _flat(s.outer(2**20), s.outer(2**24)),
-        (ODD, MISALIGNED, CONSTANT, CLUSTERED, NOT_FINITE),
+        (ODD, MISALIGNED, CONSTANT, CLUSTERED, MANY_CLUSTERS, NOT_FINITE),
     ),
     Workload(
         "search-long",
         "search",
         lambda s: _flat(s.outer(2**24), s.outer(2**24)),
-        (CONSTANT, CLUSTERED, NOT_FINITE),
+        (CONSTANT, CLUSTERED, MANY_CLUSTERS, NOT_FINITE),
     ),
     Workload("search-batched", "search", _batched, (ODD, MISALIGNED, PADDED, CONSTANT, CLUSTERED)),
     Workload("search-skewed", "search", _skewed, (MISALIGNED,)),

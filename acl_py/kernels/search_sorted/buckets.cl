@@ -6,12 +6,17 @@
 // starts, and a print of each of the next SLOTS elements: the leading bits of its distance from the
 // bucket's lowest key. Only a tie between prints, or a bucket with more elements, needs bisection.
 //
-// A search reads only records that were written, even in an unsorted row: the tree leads it to a
-// segment whose two ends it has compared with its bound.
+// A tight cluster still crowds its bucket. That one is cut into buckets again, from its own first
+// element to its last, and their records lie at a place that follows from its position.
+//
+// An unsorted row is safe and repeatable too. The tree leads a search to a segment whose two ends
+// it has compared with its bound, so it reads only records that were written. And bisection is
+// monotone in the bound whatever the data, so crowds never overlap and each record has one writer.
 
 #include "local_tree.cl"
 
 #define SEGMENTS (1 << DEPTH)
+#define CROWD 16  // elements in a bucket that is cut again, with a record for every NESTED of them
 
 // A print is a byte whose top bit is spare, so that one subtraction compares four of them.
 #define SLOTS 12
@@ -28,49 +33,144 @@ INLINE uint prints_below(uint4 record, uint print)
     return SLOTS - popcount(at_least.x | at_least.y >> 1 | at_least.z >> 2);
 }
 
+typedef struct { global const bits *sequence; idx start, step; } Row;
+
+INLINE key key_at(Row row, idx i) { return key_of(row.sequence[row.start + i * row.step]); }
+
+// The position of a bound that is known to lie from `least` to `most`.
+INLINE idx position_within(Row row, idx least, idx most, key bound)
+{
+    const idx start = row.start + least * row.step;
+    return least + bisect(row.sequence, start, row.step, most - least, bound);
+}
+
+// The keys above `low`, as `buckets` buckets that are 2^width wide. A further record ends them.
+typedef struct { key low; uint width, buckets; } Cut;
+
+// The finest cut that reaches `high` and fits in `room` records, which are at least 3.
+INLINE Cut cut_of(key low, key high, idx room)
+{
+    const key reach = high > low ? high - low - 1 : 0, most = room - 1;
+    uint width = max(clz(most), clz(reach)) - clz(reach);
+    width += reach >> width >= most;
+    return (Cut){low, width, (reach >> width) + 1};
+}
+
+INLINE key lowest_in(Cut cut, idx bucket) { return cut.low + 1 + ((key)bucket << cut.width); }
+
+// The element at `end` is below no bound that reaches this record, so it stands for all after it.
+INLINE uint4 record_of(Row row, idx first, idx end, key lowest, uint width)
+{
+    uint words[3] = {SPARES, SPARES, SPARES};
+    UNROLL for (int slot = 0; slot < SLOTS; slot++) {
+        const key distance = key_at(row, min(first + slot, end)) - lowest;
+        words[slot / 4] |= (uint)min(distance >> dropped(width), (key)LAST_PRINT) << slot % 4 * 8;
+    }
+    return (uint4)(first, words[0], words[1], words[2]);
+}
+
+// A crowded bucket's record holds a Cut in place of prints, and its first spare bit is clear.
+INLINE uint4 crowded_record(idx first, Cut cut)
+{
+    return (uint4)(first, cut.buckets << 8 | cut.width, (uint)cut.low, (ulong)cut.low >> 32);
+}
+
+INLINE bool is_crowded(uint4 record) { return !(record.y & 0x80); }
+
+INLINE Cut cut_in(uint4 record)
+{
+    return (Cut){(ulong)record.w << 32 | record.z, record.y & 0xff, record.y >> 8};
+}
+
+// Where the nested records for the elements from `position` begin, after `count` other records.
+INLINE idx nested_at(idx count, idx row, idx length, idx position)
+{
+    return count + (row * length + position) / NESTED;
+}
+
+// A work-item writes the record of a bucket, and then its work-group shares the nested ones.
+//
 // A segment serves the bounds above its first key, up to and including the next segment's. Each
-// row's part of the three tables is in the order of its tree. Of a segment's `buckets` records,
-// only those that it spans are written, and one more, which marks where they end.
+// row's part of the three tables is in the order of its tree.
 kernel void build_index(global const bits *restrict sequence, idx length, idx step, Walk rows,
-                        idx run, Divisor buckets, idx count, global key *restrict edges,
+                        idx run, Divisor room, idx count, global key *restrict edges,
                         global uchar *restrict widths, global uint4 *restrict records)
 {
-    FOR_EACH(i, count) {
-        idx segment = i;
-        const idx bucket = split(&segment, &buckets);
-        const idx start = locate(&rows, segment / SEGMENTS).of[0];
+    // One atomic both numbers a crowd, in the tally's low bits, and sums the records before it.
+    local uint tally;
+    local struct { Cut cut; uint row, first, end, before; } crowds[GROUP];
+    if (get_local_id(0) == 0) tally = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const idx i = get_global_id(0), segment = divide(i, &room), bucket = i - segment * room.value;
+    if (i < count) {
+        const idx number = segment / SEGMENTS;
+        const Row row = {sequence, locate(&rows, number).of[0], step};
         const idx begin = min(reversed(segment, DEPTH) * run, length - 1);
         const idx end = min(begin + run, length - 1);
-        const key low = key_of(sequence[start + begin * step]);
-        const key high = key_of(sequence[start + end * step]);
-        const key reach = high > low ? high - low - 1 : 0, usable = buckets.value - 1;
-        uint width = max(clz(usable), clz(reach)) - clz(reach);
-        width += reach >> width >= usable;
+        const key high = key_at(row, end);
+        const Cut cut = cut_of(key_at(row, begin), high, room.value);
         if (bucket == 0) {
-            edges[segment] = low;
-            widths[segment] = width;
+            edges[segment] = cut.low;
+            widths[segment] = cut.width;
         }
-        const idx spanned = (reach >> width) + 1;
-        if (high <= low || bucket > spanned) continue;
+        if (cut.low < high && bucket <= cut.buckets) {
+            const key lowest = bucket < cut.buckets ? lowest_in(cut, bucket) : high;
+            const key above = bucket + 1 < cut.buckets ? lowest_in(cut, bucket + 1) : high;
+            const idx first = position_within(row, begin, end, lowest);
+            const bool many = key_at(row, min(first + CROWD - 1, end)) < above;
+            const idx next = many ? position_within(row, begin, end, above) : first;
+            if (next - first < CROWD) {
+                records[i] = record_of(row, first, end, lowest, cut.width);
+            } else {
+                const Cut finer =
+                    cut_of(key_at(row, first), key_at(row, next - 1), (next - first) / NESTED);
+                records[i] = crowded_record(first, finer);
+                const uint taken = atomic_add(&tally, (finer.buckets + 1) * 2 * GROUP + 1);
+                const uint crowd = taken % (2 * GROUP);
+                crowds[crowd].cut = finer;
+                crowds[crowd].row = number;
+                crowds[crowd].first = first;
+                crowds[crowd].end = next;
+                crowds[crowd].before = taken / (2 * GROUP);
+            }
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 
-        const key lowest = bucket < spanned ? low + 1 + ((key)bucket << width) : high;
-        const idx first = begin + bisect(sequence, start + begin * step, step, end - begin, lowest);
-        uint words[3] = {SPARES, SPARES, SPARES};
-        UNROLL for (int slot = 0; slot < SLOTS; slot++) {
-            const key next = key_of(sequence[start + min(first + slot, end) * step]);
-            const uint print = min((next - lowest) >> dropped(width), (key)LAST_PRINT);
-            words[slot / 4] |= print << (slot % 4 * 8);
-        }
-        records[i] = (uint4)(first, words[0], words[1], words[2]);
+    for (uint task = get_local_id(0); task < tally / (2 * GROUP); task += GROUP) {
+        uint crowd = 0;
+        for (uint jump = GROUP / 2; jump; jump /= 2)
+            if (crowd + jump < tally % (2 * GROUP) && crowds[crowd + jump].before <= task)
+                crowd += jump;
+        const Cut cut = crowds[crowd].cut;
+        const idx number = crowds[crowd].row, begin = crowds[crowd].first, end = crowds[crowd].end;
+        const idx nested = task - crowds[crowd].before;
+        const Row row = {sequence, locate(&rows, number).of[0], step};
+        const key lowest = lowest_in(cut, nested);
+        const idx first = nested < cut.buckets ? position_within(row, begin, end, lowest) : end;
+        records[nested_at(count, number, length, begin) + nested] =
+            record_of(row, first, end, lowest, cut.width);
     }
 }
 
-// The position of a bound that is `distance` above the lowest that its segment serves.
-INLINE idx find(global const bits *restrict sequence, idx start, idx step, idx length, key bound,
-                global const uint4 *restrict records, idx first_bucket, key distance, uint width)
+// The position of a bound above `low`, where a segment's buckets begin.
+INLINE idx find(Row row, idx number, idx length, key bound, global const uint4 *restrict records,
+                idx count, idx first_bucket, key low, uint width)
 {
-    const idx bucket = first_bucket + (idx)(distance >> width);
-    const uint4 record = records[bucket];
+    key distance = bound - low - 1;
+    idx bucket = first_bucket + (idx)(distance >> width);
+    uint4 record = records[bucket];
+    if (is_crowded(record)) {
+        const Cut cut = cut_in(record);
+        if (bound <= cut.low) return record.x;
+        distance = bound - cut.low - 1;
+        width = cut.width;
+        const idx nested = min(distance >> width, (key)cut.buckets);
+        bucket = nested_at(count, number, length, record.x) + nested;
+        record = records[bucket];
+        if (nested == cut.buckets) return record.x;
+    }
     const key within = distance & (((key)1 << width) - 1);
     const uint print = within >> dropped(width);
     const bool exact = (key)print << dropped(width) == within;  // then a tie is not below
@@ -78,30 +178,29 @@ INLINE idx find(global const bits *restrict sequence, idx start, idx step, idx l
     const idx least = min(length, (idx)(record.x + below));
     if (maybe == below && maybe < SLOTS) return least;
     const idx most = maybe < SLOTS ? record.x + maybe : records[bucket + 1].x;
-    const idx left = clamp(most, least, length) - least;
-    return least + bisect(sequence, start + least * step, step, left, bound);
+    return position_within(row, least, clamp(most, least, length), bound);
 }
 
 // Each row has `sharers` work-groups.
 kernel void look_up(global const bits *restrict sequence, global const bits *restrict values,
                     global void *restrict dst, idx length, idx step, idx right, idx int64,
-                    Walk walk, Walk rows, idx per_row, Divisor sharers, idx buckets,
+                    Walk walk, Walk rows, idx per_row, Divisor sharers, idx room, idx count,
                     global const key *restrict edges, global const uchar *restrict widths,
                     global const uint4 *restrict records)
 {
     local key tree[SEGMENTS];
     local uchar width_of[SEGMENTS];
-    const idx row = divide(get_group_id(0), &sharers);
+    const idx number = divide(get_group_id(0), &sharers);
     for (uint node = get_local_id(0); node < SEGMENTS; node += get_local_size(0)) {
-        tree[node] = edges[row * SEGMENTS + node];
-        width_of[node] = widths[row * SEGMENTS + node];
+        tree[node] = edges[number * SEGMENTS + node];
+        width_of[node] = widths[number * SEGMENTS + node];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const idx start = locate(&rows, row).of[0], end = (row + 1) * per_row;
-    const key lowest = tree[0], highest = key_of(sequence[start + (length - 1) * step]);
-    const idx stride = sharers.value * get_local_size(0);
-    idx i = row * per_row + (get_global_id(0) - row * stride);
+    const Row row = {sequence, locate(&rows, number).of[0], step};
+    const key lowest = tree[0], highest = key_at(row, length - 1);
+    const idx stride = sharers.value * get_local_size(0), end = (number + 1) * per_row;
+    idx i = number * per_row + (get_global_id(0) - number * stride);
     // A value is asked for a turn early, so that the wait for it overlaps a search.
     Offsets at = locate(&walk, i);
     bits next = i < end ? values[at.of[VALUES]] : 0;
@@ -117,9 +216,8 @@ kernel void look_up(global const bits *restrict sequence, global const bits *res
             UNROLL for (int level = 0; level < DEPTH; level++)
                 offset = step_down(tree, offset, level, bound);
             const uint node = offset / (uint)sizeof(key);
-            position = find(sequence, start, step, length, bound, records,
-                            (row * SEGMENTS + node) * buckets, bound - tree[node] - 1,
-                            width_of[node]);
+            position = find(row, number, length, bound, records, count,
+                            (number * SEGMENTS + node) * room, tree[node], width_of[node]);
         }
         put(dst, to, position, int64);
     }

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acl_py.kernels.addressing import Divisor
-from acl_py.kernels.job import Program, element
+from acl_py.kernels.job import GROUP, Program, element
 from acl_py.kernels.plan import Plan, resident, tasks
 from acl_py.kernels.search_sorted.geometry import Geometry, SearchJob
 from acl_py.kernels.search_sorted.rules import length, sequence
-from acl_py.kernels.variant import Variant
+from acl_py.kernels.variant import FULL_GROUPS, Variant
 from acl_py.validate import Rule, device, product
 
 _CORE_TREE_BYTES = 256 * 1024  # what stays in a core's own cache
@@ -23,10 +23,11 @@ _SEGMENT_DEPTH = 10
 _RECORD_BYTES = 16
 # Elements for each record. Fuller records overflow more often, and pay once the cache is outgrown.
 _ROOMY_RECORD, _FULL_RECORD = 4, 6
+_NESTED_RECORD = 3  # in a crowded bucket, whose elements are rarely spread evenly
 _CACHED_INDEX_BYTES = 16 * 2**20
 
 # For cost estimates. A GPU's steps are given as the bytes that it could stream in that time.
-_LOCAL_STEP, _CACHED_STEP, _SCATTERED_STEP, _RECORD_STEP = 0.4, 2.5, 20, 80
+_LOCAL_STEP, _CACHED_STEP, _SCATTERED_STEP, _RECORD_STEP = 0.4, 2.5, 20, 130
 _INDEX_LAUNCHES = 4  # with its scratch buffers, an index costs the host as much as these
 _SECTOR_BYTES = 32
 _GPU_CACHE_BYTES = 32 * 1024
@@ -41,7 +42,7 @@ def _program(file: str, **macros: int) -> Program:
 _GENERAL = _program("general.cl")
 _CORES = _program("cores.cl")
 _TILES = _program("tiles.cl", MAX_DEPTH=_TILE_DEPTH)
-_BUCKETS = _program("buckets.cl", DEPTH=_SEGMENT_DEPTH)
+_BUCKETS = _program("buckets.cl", DEPTH=_SEGMENT_DEPTH, NESTED=_NESTED_RECORD, GROUP=GROUP)
 
 
 class _Tree(NamedTuple):
@@ -144,11 +145,12 @@ def _plan_buckets(job: SearchJob, plan: Plan) -> None:
     shape = Geometry(job)
     segments, run, buckets = _indexing(shape)
     records = segments * buckets
-    index = [
-        plan.scratch(n) for n in (segments * shape.key_size, segments, records * _RECORD_BYTES)
-    ]
+    nested = shape.row_count * shape.length // _NESTED_RECORD
+    sizes = (segments * shape.key_size, segments, (records + nested) * _RECORD_BYTES)
+    index = (records, *map(plan.scratch, sizes))
     rows = (plan.operand("sorted_sequence"), shape.length, shape.step, shape.rows)
-    plan.launch(_BUCKETS, "build_index", records, *rows, run, Divisor(buckets), records, *index)
+    cuts = (run, Divisor(buckets))
+    plan.launch(_BUCKETS, "build_index", records, *rows, *cuts, *index, group=GROUP)
     # Work-groups stay for many values, to repay loading the tree, and two waves even out the end.
     items = min(shape.per_row, 2 * resident(job, shape.count) // shape.row_count + 1)
     sharers = max(1, items // job.group)
@@ -176,10 +178,11 @@ VARIANTS = (
         summary="An index, built at each call, answers most searches with one scattered read.",
         programs=(_BUCKETS,),
         rules=(
+            FULL_GROUPS,
             _LOCAL_MEMORY,
             Rule(
                 "search_sorted.variant.index-length",
-                (length >= 1) & (length < 2**31),
+                (length >= 1) & (sequence.size < 2**31),
                 why="its index needs an element, and holds 32-bit positions",
             ),
             Rule(
