@@ -51,7 +51,7 @@ def extremes(dtype):
     ("rule", "config"),
     [
         ("sequence-rank", Config(info(), info(3))),
-        ("values-rank", Config(info(2, 5), info(2))),
+        ("values-shape", Config(info(2, 5), info(2))),
         ("values-shape", Config(info(2, None), info(3, None))),
         ("values-dtype", Config(info(5), info(3, dtype="float16"))),
         ("dst-shape", Config(info(5), info(3), info(4, dtype="int64"))),

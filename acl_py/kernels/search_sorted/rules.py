@@ -19,22 +19,14 @@ has_axis = Rule(
     sequence.rank >= 1,
     why="sorted_sequence needs a last axis to search along",
 )
-batched = sequence.rank > 1
-ranks_match = Rule(
-    "search_sorted.values-rank",
-    batched.implies(values.rank == sequence.rank),
-    why="unless sorted_sequence is 1-D, values needs the same rank",
-)
-batch = sequence.shape[:-1].named("batch", given=ranks_match)
 length = sequence.shape[-1].named("length", given=has_axis)
 
 RULES = (
     has_axis,
-    ranks_match,
     Rule(
         "search_sorted.values-shape",
-        batched.implies(values.shape[:-1] == batch),
-        why="values needs one row for each row of sorted_sequence",
+        (sequence.rank > 1).implies(values.shape[:-1] == sequence.shape[:-1]),
+        why="unless sorted_sequence is 1-D, values needs its rank and its leading sizes",
     ),
     Rule(
         "search_sorted.values-dtype",

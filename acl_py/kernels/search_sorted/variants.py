@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from acl_py.kernels.addressing import Divisor
 from acl_py.kernels.job import GROUP, Program, element
-from acl_py.kernels.plan import Plan, resident, tasks
+from acl_py.kernels.plan import Plan, Value, resident, tasks
 from acl_py.kernels.search_sorted.geometry import Geometry, SearchJob
 from acl_py.kernels.search_sorted.rules import length, sequence
 from acl_py.kernels.variant import FULL_GROUPS, Variant
@@ -31,7 +31,7 @@ _LOCAL_STEP, _CACHED_STEP, _SCATTERED_STEP, _RECORD_STEP = 0.4, 2.5, 20, 130
 _INDEX_LAUNCHES = 4  # with its scratch buffers, an index costs the host as much as these
 _SECTOR_BYTES = 32
 _GPU_CACHE_BYTES = 32 * 1024
-_CPU_STEP_SECONDS, _CPU_LONE_STEP_SECONDS, _CPU_ROW_SECONDS = 0.7e-9, 3e-9, 60e-9
+_CPU_STEP_SECONDS, _CPU_LONE_STEP_SECONDS, _CPU_ROW_SECONDS = 0.7e-9, 3e-9, 30e-9
 
 
 def _program(file: str, **macros: int) -> Program:
@@ -147,7 +147,7 @@ def _plan_buckets(job: SearchJob, plan: Plan) -> None:
     records = segments * buckets
     nested = shape.row_count * shape.length // _NESTED_RECORD
     sizes = (segments * shape.key_size, segments, (records + nested) * _RECORD_BYTES)
-    index = (records, *map(plan.scratch, sizes))
+    index: tuple[Value, ...] = (records, *map(plan.scratch, sizes))
     rows = (plan.operand("sorted_sequence"), shape.length, shape.step, shape.rows)
     cuts = (run, Divisor(buckets))
     plan.launch(_BUCKETS, "build_index", records, *rows, *cuts, *index, group=GROUP)
