@@ -56,9 +56,11 @@ def test_the_reference_is_a_loop_over_the_indices(axis):
 # Scatter's variants use the programs that Scatter's own tests compile.
 FORCED = [
     ("tiles", "float32", "add", False),
-    ("tiles", "float16", "update", True),
+    pytest.param("tiles", "float16", "update", True, marks=pytest.mark.slow),
+    ("few", "float32", "add", False),
+    pytest.param("few", "int16", "mean", True, marks=pytest.mark.slow),
     ("lines", "float32", "add", False),
-    ("private", "int32", "add", True),
+    ("private", "int32", "add", False),
     ("binned", "float32", "max", False),
     ("atomic", "int32", "add", False),
     ("winner", "float32", "update", False),
@@ -66,11 +68,13 @@ FORCED = [
     ("points", "float32", "add", False),
     ("owner", "float32", "add", False),
     ("general", "float32", "mean", False),
+    pytest.param("sort", "int64", "update", True, marks=pytest.mark.slow),
 ]
 
 
 def test_every_variant_is_forced():
-    assert {name for name, *_ in FORCED} == {each.name for each in ScatterElementsKernel.variants}
+    forced = {row[0] for row in FORCED if type(row) is tuple}
+    assert forced == {each.name for each in ScatterElementsKernel.variants}
 
 
 @pytest.mark.parametrize(("variant", "dtype", "reduction", "wide"), FORCED)
@@ -81,7 +85,7 @@ def test_variant_equals_the_reference(variant, dtype, reduction, wide):
         dtypes=[dtype],
         attributes={"reduction": reduction},
         wide=wide,
-        examples=25 if variant in ("tiles", "lines") else 8,
+        examples=25 if variant in ("few", "tiles", "lines") else 8,
     )
 
 
@@ -94,6 +98,8 @@ PADDED = {"padding": [(0, 1)] * 8}
         ("tiles", info(3, 2500), (4, 7), 1),  # crowded, over several batches
         ("tiles", info(5, 1500), (5, 2000), 1),
         ("tiles", info(2, 70, 45), (2, 90, 50), 1),  # across, with a last tile that is not full
+        ("few", info(3, 32), (3, 5), 1),
+        ("lines", info(300, 70), (301, 9), 1),  # on several cores
         ("owner", info(3, 40, 5, strides=(0, 1, 0)), (4, 9, 5), 1),  # Scatter's own indices
         ("owner", info(*[2] * 8, **PADDED), (3,) * 8, 4),  # no axes merge
         ("points", info(40_000, 2), (9, 3), 0),

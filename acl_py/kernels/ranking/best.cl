@@ -32,13 +32,24 @@ kernel void best_of_chunks(RANKING, Divisor team, Divisor row_count, idx across,
                 chunk = team.value;
             }
             global const uint4 *packs = (global const uint4 *)(src + (start - skew));
+            if (chunk < end / LANES) {
+                // Arithmetic sets the pace, so only the best chunk has its positions looked at.
+                Entry leader = NO_ENTRY;
+                Pack kept;
 #if GPU
 #pragma unroll 4
 #endif
-            for (; chunk < end / LANES; chunk += team.value) {
-                const Pack pack = {packs[chunk]};
+                for (; chunk < end / LANES; chunk += team.value) {
+                    const Pack pack = {packs[chunk]};
+                    bits least = ALL_BITS;
+                    UNROLL for (int l = 0; l < LANES; l++)
+                        least = min(least, key_of(pack.lane[l], &order));
+                    const Entry entry = make_entry(least, chunk ^ order.from_end);
+                    if (!beats(leader, entry)) leader = entry, kept = pack;
+                }
+                const idx first = (tie_in(leader) ^ order.from_end) * LANES - skew;
                 UNROLL for (int l = 0; l < LANES; l++)
-                    best = better(best, entry_of(pack.lane[l], chunk * LANES + l - skew, &order));
+                    best = better(best, entry_of(kept.lane[l], first + l, &order));
             }
         }
         for (; chunk * LANES < end; chunk += team.value)
@@ -47,17 +58,19 @@ kernel void best_of_chunks(RANKING, Divisor team, Divisor row_count, idx across,
     }
 }
 
-// From `count` entries for each row to `team` of them.
+#define IN_FLIGHT 16
+
+// From `count` entries for each row to `team` of them. Reading one twice cannot change the best.
 kernel void best_of_entries(RANKING, Divisor team, idx count)
 {
     FOR_EACH(item, rows.count * team.value) {
         idx row = item;
         const idx member = split(&row, &team);
         Entry best = NO_ENTRY;
-#if GPU
-#pragma unroll 8
-#endif
-        for (idx i = member; i < count; i += team.value) best = better(best, in[row * count + i]);
+        for (idx first = member; first < count; first += IN_FLIGHT * team.value) {
+            UNROLL for (int n = 0; n < IN_FLIGHT; n++)
+                best = better(best, in[row * count + min(first + n * team.value, count - 1)]);
+        }
         PUT(best, row, member, team.value);
     }
 }

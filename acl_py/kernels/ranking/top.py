@@ -50,10 +50,13 @@ def _merge(rows: Rows, runs: Runs, k: int, *, last: bool) -> Runs:
     shapes = [(runs.count, runs.length)]
     while shapes[-1][0] > 1:
         shapes.append((-(-shapes[-1][0] // 2), min(2 * shapes[-1][1], k)))
-    passes, piece = shapes[1:], 8 if rows.job.gpu else 256
+    passes = shapes[1:]
     handed_on = [count * length for count, length in (passes[:-1] if last else passes)]
     buffers = [rows.scratch(max(handed_on[turn::2])) for turn in range(min(2, len(handed_on)))]
     for number, (count, length) in enumerate(passes):
+        # A long piece spreads the cost of its bisection, and a short one ends sooner.
+        entries = rows.count * count * length
+        piece = min(8, entries // resident(rows.job, entries)) if rows.job.gpu else 256
         pieces = -(-length // piece)
         runs = rows.launch(
             "merge_runs",

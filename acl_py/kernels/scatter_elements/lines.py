@@ -6,7 +6,7 @@ from acl_py.kernels.addressing import Divisor, Walk
 from acl_py.kernels.axes import without_axis
 from acl_py.kernels.indices import Indexing
 from acl_py.kernels.job import GROUP, Program
-from acl_py.kernels.plan import Plan, resident, tasks
+from acl_py.kernels.plan import Plan, Value, resident, tasks
 from acl_py.kernels.scatter.geometry import (
     GPU_LATENCY,
     LINE_BYTES,
@@ -21,12 +21,14 @@ from acl_py.validate import Rule, function
 _LINES = Program(Path(__file__).with_name("lines.cl"), reduce_macros)
 _TILES = Program(Path(__file__).with_name("tiles.cl"), reduce_macros)
 
+_FEW = 32  # updates of one line, each with a bit in lines.cl
 _AT_ONCE = 4 * GROUP  # as in tiles.cl
 _LOCAL_BYTES = 48 * 1024
 _MOST_UPDATES = 2**21  # of one tile, so that its claims fit in 32 bits
 _SIDE_BY_SIDE = 32  # lines that cut across memory, so that a tile reads whole cache lines
 
 # For cost estimates.
+_COMPARISON_BYTES = 2  # what a GPU moves in the time that it takes to compare two indices
 _CPU_UPDATE_SECONDS = 1.5e-9
 _CPU_CACHED_LINES = 2**12
 
@@ -66,23 +68,35 @@ class _Lines:
         return max(0, min(wanted, fitting, _MOST_UPDATES // length, max(self.count, 1)))
 
 
-def _plan_lines(job: ElementsJob, plan: Plan) -> None:
-    lines, updates = _Lines(job), job.config.updates.size
+def _line_arguments(job: ElementsJob, plan: Plan, lines: _Lines) -> tuple[Value, ...]:
     how = Indexing(job.config, (lines.size,), (lines.dst_step,))
-    items, group = (min(lines.count, updates), None) if job.gpu else (tasks(job, updates), 1)
-    line = (how, lines.length, *lines.steps)
-    plan.launch(
-        _LINES, "apply_lines", items, *operands(plan), lines.walk, lines.count, *line, group=group
-    )
+    return *operands(plan), lines.walk, lines.count, how, *lines.steps
+
+
+def _plan_few(job: ElementsJob, plan: Plan) -> None:
+    if updates := job.config.updates.size:
+        lines = _Lines(job)
+        order = (Divisor(lines.length), Divisor(lines.count), lines.across)
+        plan.launch(_LINES, "apply_few", updates, *_line_arguments(job, plan, lines), *order)
+
+
+def _cost_few(job: ElementsJob) -> float:
+    lines = _Lines(job)
+    touched = min(lines.length * LINE_BYTES / 2, lines.size * lines.itemsize)
+    each = lines.length * (4 + lines.itemsize + lines.length * _COMPARISON_BYTES)
+    return job.seconds(nbytes=lines.count * (each + touched))
+
+
+def _plan_lines(job: ElementsJob, plan: Plan) -> None:
+    lines, cores = _Lines(job), tasks(job, job.config.updates.size)
+    arguments = _line_arguments(job, plan, lines)
+    plan.launch(_LINES, "apply_lines", cores, *arguments, lines.length, group=1)
 
 
 def _cost_lines(job: ElementsJob) -> float:
     lines, updates = _Lines(job), job.config.updates.size
     if not updates:
         return 0
-    if job.gpu:
-        rounds = updates / resident(job, lines.count)
-        return job.seconds(nbytes=updates * LINE_BYTES) + rounds * GPU_LATENCY / 2
     # A long line that cuts across memory uses one element of each cache line that it loads.
     waste = 8 if lines.across and lines.length > _CPU_CACHED_LINES else 1
     return updates * _CPU_UPDATE_SECONDS * waste / min(lines.count, tasks(job, updates))
@@ -134,6 +148,26 @@ def _a_line_fits(job: ElementsJob) -> bool:
     return _Lines(job).per_tile() > 0
 
 
+@function
+def _updates_in_a_line(job: ElementsJob) -> int:
+    return job.config.updates.sizes[job.config.axis]
+
+
+FEW = Variant(
+    name="few",
+    summary="Each update compares its index with the rest of its line, and the first applies all.",
+    programs=(_LINES,),
+    rules=(
+        Rule(
+            "scatter_elements.variant.few-updates",
+            _updates_in_a_line(job) <= _FEW,
+            why="it compares every pair of a line's indices",
+        ),
+    ),
+    plan=_plan_few,
+    cost=_cost_few,
+    suits="gpu",
+)
 TILES = Variant(
     name="tiles",
     summary="A work-group holds lines of dst in local memory; colliding updates take turns.",
@@ -153,9 +187,10 @@ TILES = Variant(
 )
 LINES = Variant(
     name="lines",
-    summary="Each work-item takes one line along the axis through its indices in order.",
+    summary="Each core takes some lines along the axis through their indices in order.",
     programs=(_LINES,),
     rules=(NO_MEAN,),
     plan=_plan_lines,
     cost=_cost_lines,
+    suits="cpu",
 )

@@ -31,15 +31,20 @@ void apply_tiles(global const bits *restrict updates, global const void *restric
     const uint me = get_local_id(0), slots = per_tile.value * size.value;
     for (idx first_line = get_group_id(0) * per_tile.value; first_line < count;
          first_line += get_num_groups(0) * per_tile.value) {
-#define FOR_EACH_SLOT(action) \
-    for (uint first = me; first < slots; first += AT_ONCE) \
-    UNROLL for (int b = 0; b < BATCH; b++) { \
-        const uint slot = first + b * GROUP; \
-        const idx2 at = line_and_place(slot, &size, &per_tile, across); \
-        const idx place = locate(&lines, first_line + at.x).of[OF_DST] + at.y * dst_step; \
-        if (slot < slots && first_line + at.x < count) action; \
-    }
-        FOR_EACH_SLOT((tile[slot] = dst[place], claims[slot] = 0))
+        const idx lines_here = min(per_tile.value, count - first_line);
+#define PLACE_OF(at) (locate(&lines, first_line + (at).x).of[OF_DST] + (at).y * dst_step)
+        for (uint first = me; first < slots; first += AT_ONCE) {
+            bits old[BATCH];
+            UNROLL for (int b = 0; b < BATCH; b++) {
+                const idx2 at = line_and_place(first + b * GROUP, &size, &per_tile, across);
+                const idx place = PLACE_OF(at);
+                old[b] = at.x < lines_here && at.y < size.value ? dst[place] : 0;
+            }
+            UNROLL for (int b = 0; b < BATCH; b++) {
+                const uint slot = first + b * GROUP;
+                if (slot < slots) tile[slot] = old[b], claims[slot] = 0;
+            }
+        }
         if (me == 0) unfinished = 0;
         uint round = 0;
         for (uint first = 0; first < per_tile.value * length.value; first += AT_ONCE) {
@@ -47,8 +52,7 @@ void apply_tiles(global const bits *restrict updates, global const void *restric
             bits value[BATCH];
             UNROLL for (int b = 0; b < BATCH; b++) {
                 const idx2 at = line_and_place(first + b * GROUP + me, &length, &per_tile, across);
-                const bool real =
-                    at.x < min(per_tile.value, count - first_line) && at.y < length.value;
+                const bool real = at.x < lines_here && at.y < length.value;
                 const Offsets start = locate(&lines, first_line + (real ? at.x : 0));
                 const idx place = real ? at.y : 0;
                 line[b] = real ? at.x : STRAY;
@@ -68,8 +72,12 @@ void apply_tiles(global const bits *restrict updates, global const void *restric
             const uint last_round = round + ROUNDS;
             do {
                 round++;
-                UNROLL for (int b = 0; b < BATCH; b++)
-                    if (slot[b] != DONE) atomic_max(&claims[slot[b]], CLAIM(b));
+                // A stale read only costs an atomic. A simulator would report it as a race.
+                UNROLL for (int n = 0; n < BATCH; n++) {
+                    const int b = REDUCTION == UPDATE ? BATCH - 1 - n : n;  // highest claim first
+                    if (slot[b] != DONE && (SIMULATOR || claims[slot[b]] < CLAIM(b)))
+                        atomic_max(&claims[slot[b]], CLAIM(b));
+                }
                 barrier(CLK_LOCAL_MEM_FENCE);
                 bool waits = false;
                 UNROLL for (int b = 0; b < BATCH; b++) {
@@ -79,7 +87,7 @@ void apply_tiles(global const bits *restrict updates, global const void *restric
                     }
                     waits |= REDUCTION != UPDATE && slot[b] != DONE;
                 }
-                if (waits) atomic_max(&unfinished, round);
+                if (waits) unfinished = round;
                 barrier(CLK_LOCAL_MEM_FENCE);
             } while (unfinished == round && round < last_round);
 
@@ -95,19 +103,33 @@ void apply_tiles(global const bits *restrict updates, global const void *restric
             if (crowded && me == 0) {
                 uint held_slot = 0;
                 bits held = tile[0];
-#pragma unroll 4
-                for (uint i = 0; i < AT_ONCE; i++) {
-                    const uint next = waiting_slot[i];
-                    const bits update = waiting_value[i];
-                    if (next == DONE) continue;
-                    if (next != held_slot) tile[held_slot] = held, held = tile[held_slot = next];
-                    held = combine(held, update);
+                for (uint i = 0; i < AT_ONCE; i += 8) {
+                    uint next[8];
+                    bits update[8];
+                    bool all_held = true;
+                    UNROLL for (int n = 0; n < 8; n++) {
+                        next[n] = waiting_slot[i + n], update[n] = waiting_value[i + n];
+                        all_held &= next[n] == held_slot;
+                    }
+                    if (all_held) {
+                        UNROLL for (int n = 0; n < 8; n++) held = combine(held, update[n]);
+                        continue;
+                    }
+                    UNROLL for (int n = 0; n < 8; n++) {
+                        if (next[n] == DONE) continue;
+                        if (next[n] != held_slot)
+                            tile[held_slot] = held, held = tile[held_slot = next[n]];
+                        held = combine(held, update[n]);
+                    }
                 }
                 tile[held_slot] = held;
             }
 #endif
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH_SLOT(dst[place] = tile[slot])
+        for (uint slot = me; slot < slots; slot += GROUP) {
+            const idx2 at = line_and_place(slot, &size, &per_tile, across);
+            if (at.x < lines_here) dst[PLACE_OF(at)] = tile[slot];
+        }
     }
 }

@@ -1,4 +1,4 @@
-"""ScatterElements' variants: two that keep to lines along the axis, and then all of Scatter's."""
+"""ScatterElements' variants: those that keep to lines along the axis, and all of Scatter's."""
 
 import attrs
 
@@ -7,7 +7,7 @@ from acl_py.kernels.scatter import variants as scatter
 from acl_py.kernels.scatter.geometry import SINGLE_ELEMENTS
 from acl_py.kernels.scatter.ordered_variants import FEW_INDICES
 from acl_py.kernels.scatter.rules import updates
-from acl_py.kernels.scatter_elements.lines import LINES, TILES
+from acl_py.kernels.scatter_elements.lines import FEW, LINES, TILES
 from acl_py.kernels.scatter_elements.lowering import SPELL_OUT, ElementsJob, Lowering
 from acl_py.kernels.variant import Variant, job
 from acl_py.validate import function
@@ -53,4 +53,4 @@ def _through_scatter(variant: Variant) -> Variant:
     )
 
 
-VARIANTS = (TILES, LINES, *map(_through_scatter, scatter.VARIANTS))
+VARIANTS = (FEW, TILES, LINES, *map(_through_scatter, scatter.VARIANTS))
