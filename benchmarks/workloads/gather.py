@@ -8,6 +8,7 @@ from benchmarks.case import (
     MISALIGNED,
     ODD,
     PADDED,
+    Array,
     Case,
     Idiom,
     Idioms,
@@ -18,13 +19,17 @@ from benchmarks.case import (
 from benchmarks.data import normal, poisoned, uniform_indices
 
 
+def _distinct(indices: Array) -> int:
+    return int(np.count_nonzero(np.bincount(indices)))
+
+
 def _least_bytes(case: Case) -> int:
     """Each index, each element of dst, and each slice of src that some index picks."""
     src, indices, dst = case.operands
     if "axis" in case.attributes:
-        picked = len(np.unique(indices)) * src.nbytes // src.shape[case.attributes["axis"]]
+        picked = _distinct(indices) * src.nbytes // src.shape[case.attributes["axis"]]
     else:
-        picked = len(np.unique(np.ravel_multi_index(tuple(indices.T), src.shape))) * src.itemsize
+        picked = _distinct(np.ravel_multi_index(tuple(indices.T), src.shape)) * src.itemsize
     return int(picked + indices.nbytes + dst.nbytes)
 
 
