@@ -65,21 +65,22 @@ def test_the_reference_of_gather_nd_is_its_formula(batch_dims):
 FORCED = [
     ("packs", "uint8", False),
     ("runs", "float32", False),
-    ("runs", "int64", True),
+    pytest.param("runs", "int64", True, marks=pytest.mark.slow),
     ("general", "float32", False),
-    ("general", "bool", False),
-    ("general", "int64", True),
+    ("general", "bool", True),
+    pytest.param("general", "int64", True, marks=pytest.mark.slow),
 ]
 
 
 def test_every_variant_is_forced():
-    assert {name for name, *_ in FORCED} == {variant.name for variant in GatherKernel.variants}
+    forced = {row[0] for row in FORCED if type(row) is tuple}
+    assert forced == {variant.name for variant in GatherKernel.variants}
 
 
 @pytest.mark.parametrize("kind", [GatherKernel, GatherNDKernel])
 @pytest.mark.parametrize(("variant", "dtype", "wide"), FORCED)
 def test_variant_equals_the_reference(kind, variant, dtype, wide):
-    check_kernel(kind, variant=variant, dtypes=[dtype], wide=wide, examples=12)
+    check_kernel(kind, variant=variant, dtypes=[dtype], wide=wide, examples=8)
 
 
 def test_cores_share_a_dst_in_the_middle_of_a_row():

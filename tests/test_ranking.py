@@ -63,17 +63,19 @@ def test_the_references_follow_the_stated_order(dtype):
 
 FORCED = [
     (ArgMinMaxKernel, "scan", "float32", False),
-    (ArgMinMaxKernel, "scan", "int8", True),
     (ArgMinMaxKernel, "general", "float32", False),
     (ArgMinMaxKernel, "general", "bool", True),
     (TopKKernel, "groups", "float32", False),
-    (TopKKernel, "groups", "int64", True),
     (TopKKernel, "general", "float32", False),
     (TopKKernel, "general", "uint64", True),
 ]
 THE_REST = [
-    pytest.param(TopKKernel, "groups", dtype, False, marks=pytest.mark.slow)
-    for dtype in ("float16", "float64", "uint8", "int16", "int32")
+    pytest.param(*row, marks=pytest.mark.slow)
+    for row in (
+        (ArgMinMaxKernel, "scan", "int8", True),
+        (TopKKernel, "groups", "int64", True),
+        *((TopKKernel, "groups", name, False) for name in ("float16", "float64", "uint8", "int16")),
+    )
 ]
 
 

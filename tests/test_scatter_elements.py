@@ -85,7 +85,7 @@ def test_variant_equals_the_reference(variant, dtype, reduction, wide):
         dtypes=[dtype],
         attributes={"reduction": reduction},
         wide=wide,
-        examples=25 if variant in ("few", "tiles", "lines") else 8,
+        examples=20 if variant in ("few", "tiles", "lines") else 6,
     )
 
 

@@ -1,8 +1,7 @@
 // The tally of a mean. Integers are summed exactly, and floats in index order as `number`.
 
 #if KIND == FLOAT
-enum { OPERATION, DIVIDE = OPERATION, FLOOR_DIVIDE, FMOD, REMAINDER };
-#include "arithmetic/float_division.cl"
+#include "arithmetic/quotient.cl"
 
 // The mean of finite numbers is finite, so where `sum` overflows `shrunk` stands in for it.
 #define SHRINK ((number)0x1p-64f)
