@@ -17,14 +17,14 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 import acl_py as acl
-from benchmarks import tables
+from benchmarks import tables, workers
 from benchmarks.case import CORES
 from benchmarks.floor import copy_rate
 from benchmarks.host import host_rows
 from benchmarks.peers import PEERS, Peer, open_peers
 from benchmarks.results import Row, Run
 from benchmarks.runner import Runner
-from benchmarks.suites import SUITES, matches, sweep_tasks, workload_tasks
+from benchmarks.suites import SUITES, Selection, sweep_tasks
 
 _PLAIN_WIDTH = 132
 
@@ -68,6 +68,12 @@ def _parser() -> argparse.ArgumentParser:
         nargs="*",
         metavar="PATTERN",
         help="also time every capable variant, or those that match",
+    )
+    add(
+        "--jobs",
+        type=int,
+        default=1,
+        help="processes that prepare, compile and check workloads; all pause while one times",
     )
     return parser
 
@@ -150,10 +156,9 @@ def main(argv: Sequence[str]) -> int:
         parser.error(str(error))
     on_cpu = device.kind == "cpu"
 
-    def wanted(name: str) -> bool:
-        return matches(name, options.only) and not matches(name, options.skip)
-
-    scaled = {s: list(workload_tasks(options.suite, wanted, s, on_cpu)) for s in options.scale}
+    selection = Selection(tuple(options.suite), tuple(options.only), tuple(options.skip))
+    wanted = selection.wanted
+    scaled = {scale: selection.tasks(scale, on_cpu) for scale in options.scale}
     sweep = list(sweep_tasks(wanted, max(options.scale))) if "sweep" in options.suite else []
     if not (sweep or any(scaled.values()) or "host" in options.suite):
         parser.error("no row matches")
@@ -166,8 +171,15 @@ def main(argv: Sequence[str]) -> int:
     run = _start(command, device, peers, absent)
     console.print(*tables.setting(run), sep="\n")
     collect = functools.partial(_collect, console, run, options.json)
-    for scale, tasks in scaled.items():
-        collect(Runner(device, run.copy_rate, peers, variants).run(tasks), sum(map(len, tasks)))
+    tasks = [task for each in scaled.values() for task in each]
+    if options.jobs > 1:
+        orders = workers.Orders(selection, options.device, run.copy_rate, (*peers,), (*variants,))
+        numbered = [(scale, at) for scale, each in scaled.items() for at in range(len(each))]
+        rows = workers.run(orders, numbered, options.jobs)
+    else:
+        rows = Runner(device, run.copy_rate, peers, variants).run(tasks)
+    collect(rows, sum(map(len, tasks)))
+    for scale in scaled:
         _show(console, tables.scale_tables(run, scale))
     if sweep:
         numpy = {"numpy": Peer(on_cpu)}

@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.case import CORES, Array, Case, Idiom, is_transposed
 from benchmarks.results import WRONG, Timing
 from benchmarks.timing import measure
+from benchmarks.turns import alone
 
 
 class Peer:
@@ -61,17 +62,19 @@ class Peer:
 
         timed: list[tuple[float, str, Callable[[], Callable[[], Any]]]] = []
         failures = []
+        warm = []
         for idiom in idioms:
-            best = min((entry[0] for entry in timed), default=math.inf)
             try:
                 bind = binder(idiom)
                 call = bind()
                 self._wait(call())
-                timed.append(
-                    (measure(call, self._wait, give_up_above=1.5 * best), str(idiom), bind)
-                )
+                warm.append((call, str(idiom), bind))
             except Exception as error:
                 failures.append(Timing.failed(error, str(idiom)))
+        with alone():
+            for call, how, bind in warm:
+                best = min((entry[0] for entry in timed), default=math.inf)
+                timed.append((measure(call, self._wait, give_up_above=1.5 * best), how, bind))
         timed.sort(key=lambda entry: entry[0])
         # A check costs more than a timing, so an idiom gets one only when it would be reported.
         while timed:

@@ -32,6 +32,21 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatch.fnmatchcase(name, f"*{pattern}*") for pattern in patterns)
 
 
+@attrs.frozen
+class Selection:
+    """The rows that were asked for."""
+
+    suites: tuple[str, ...]
+    only: tuple[str, ...]
+    skip: tuple[str, ...]
+
+    def wanted(self, name: str) -> bool:
+        return matches(name, self.only) and not matches(name, self.skip)
+
+    def tasks(self, scale: float, on_cpu: bool) -> list[Task]:
+        return list(workload_tasks(self.suites, self.wanted, scale, on_cpu))
+
+
 def planned_rows(workload: Workload, scale: float, cliff: Cliff | None = None) -> list[Row]:
     """The row of a workload or of one of its cliffs, and its unordered twin if it has one."""
     orders = {"": True, ":unordered": False} if workload.unordered_too else {"": True}

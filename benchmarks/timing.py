@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from benchmarks.turns import alone
+
 T = TypeVar("T")
 
 _BATCH_SECONDS = 0.012
@@ -29,11 +31,12 @@ def measure(
     def fill(seconds: float) -> int:
         return math.ceil(_BATCH_SECONDS / seconds)
 
-    single = batch(1)
-    if single > _LONG_SECONDS:
-        return single
-    # A single call overstates a short one by its wait. This batch also wakes an idle device.
-    estimate = batch(fill(single))
-    if min(single, estimate) > give_up_above:
-        return estimate
-    return statistics.median(batch(fill(estimate)) for _ in range(_BATCHES))
+    with alone():
+        single = batch(1)
+        if single > _LONG_SECONDS:
+            return single
+        # A single call overstates a short one by its wait. This batch also wakes an idle device.
+        estimate = batch(fill(single))
+        if min(single, estimate) > give_up_above:
+            return estimate
+        return statistics.median(batch(fill(estimate)) for _ in range(_BATCHES))

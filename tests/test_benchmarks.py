@@ -1,10 +1,15 @@
 """The benchmark's arithmetic and its checks. Nothing here depends on how long anything takes."""
 
+import multiprocessing
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+
 import attrs
 import pytest
 
 import acl_py as acl
-from benchmarks import report
+from benchmarks import report, turns, workers
 from benchmarks.__main__ import main
 from benchmarks.case import Case, Idiom, Size
 from benchmarks.peers import Peer
@@ -146,3 +151,31 @@ def test_a_wrong_result_of_ours_fails_the_run_and_gets_no_time(tmp_path, monkeyp
     result = tmp_path / "result.json"
     assert main([*TINY, "--json", str(result)]) == 1
     assert {(row.ours.error, row.ours.seconds) for row in Run.load(result).rows} == {(WRONG, None)}
+
+
+def _take_turns(log):
+    for _ in range(5):
+        with turns.shared.busy():
+            _note(log, "busy")
+            with turns.alone(), turns.alone():
+                _note(log, "timing")
+            _note(log, "busy")
+
+
+def _note(log, state):
+    for mark in "+-":
+        with open(log, "a") as file:
+            print(mark, state, file=file)
+        time.sleep(0.002)
+
+
+@pytest.mark.slow
+def test_nothing_else_runs_while_one_process_times(tmp_path):
+    context, log = multiprocessing.get_context("spawn"), tmp_path / "log"
+    with ProcessPoolExecutor(3, context, workers._join, (turns.Turns(context),)) as pool:
+        list(pool.map(_take_turns, [log] * 30))
+    running = Counter()
+    for mark, state in map(str.split, log.read_text().splitlines()):
+        running[state] += 1 if mark == "+" else -1
+        assert not running["timing"] or running.total() == 1
+    assert log.read_text().count("+ timing") == 150
