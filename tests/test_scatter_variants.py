@@ -68,6 +68,8 @@ def test_64_bit_offsets(variant):
         ("points", 40_000, (5, 3), 2, "int32-add"),  # a table for each task
         ("points", 40_000, (40, 30), 2, "float16-min"),
         ("binned", 60_000, (150, 170), 2, "float32-max"),  # several bins, and a crowded one
+        ("binned", 60_000, (20_000,), 1, "float32-max"),  # whole tiles of plain indices
+        ("winner", 700, (500, 12), 1, "float32-update"),  # rows of whole packs
         ("private", 40_000, (5, 3), 1, "int32-add"),  # several work-groups
         ("atomic", 40_000, (5, 3), 2, "float32-max"),
         ("winner", 40_000, (257,), 1, "float32-update"),

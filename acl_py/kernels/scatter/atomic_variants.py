@@ -76,15 +76,15 @@ def _plan_binned(job: ScatterJob, plan: Plan) -> None:
     fair_share = shape.elements * min(_BIN_SIZE, size) // size
     capacity = (fair_share + fair_share // 8) // 64 * 64 + 64
     filled = plan.scratch(4 * count, zeroed=True)
-    places, values = plan.scratch(2 * count * capacity), plan.scratch(4 * count * capacity)
-    bins = (filled, places, values, capacity)
+    places, ranks = plan.scratch(2 * count * capacity), plan.scratch(4 * count * capacity)
+    bins = (filled, places, ranks, capacity)
     dealing = (updates, indices, dst, shape.batch, shape.to_slot, shape.count)
     items = -(-shape.count // _DEALT)
     plan.launch(_BINNED, "deal", items, *dealing, shape.places, *bins, group=_BIN_GROUP)
     # As many work-groups as run at once, while each has more to read than its table holds.
     one_each = count * _BIN_GROUP
     parts = max(1, resident(job, one_each * (capacity // _BIN_SIZE)) // one_each)
-    reducing = (dst, shape.places, size, *bins, parts)
+    reducing = (dst, shape.places, *bins, parts)
     plan.launch(_BINNED, "reduce_bins", parts * one_each, *reducing, group=_BIN_GROUP)
 
 

@@ -3,17 +3,25 @@
 // into bins, each for a part of dst that does fit. A bin holds a little over its fair share, and
 // the excess of a crowded one goes straight to dst, where that part is then in the cache.
 
-#define SEVERAL 8
 #include "merging.cl"
-#include "several.cl"
+#include "indices.cl"
 
 #define GROUP 512
+#define SEVERAL 8  // updates that a work-item deals
+#define FOR_SEVERAL(n) UNROLL for (int n = 0; n < SEVERAL; n++)
+#define NOWHERE UINT_MAX
 #define TILE (GROUP * SEVERAL)
 #define BIN_BITS 13
 #define BIN_SIZE (1 << BIN_BITS)
 #define MAX_BINS 256
 #define FULL_GROUP __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-#define BINS global uint *filled, global ushort *bin_places, global bits *bin_values, idx capacity
+#define BINS global uint *filled, global ushort *bin_places, global bits *bin_ranks, idx capacity
+
+INLINE void apply(global bits *dst, const Walk *places, idx slot, bits update)
+{
+    global bits *place = dst + locate(places, slot).of[DST];
+    if (changes(PEEK(place), update)) MERGE(global, place, update);
+}
 
 // Each work-group gathers a tile by bin in local memory, so that it writes runs.
 kernel FULL_GROUP void deal(global const bits *updates, global const void *indices,
@@ -27,14 +35,35 @@ kernel FULL_GROUP void deal(global const bits *updates, global const void *indic
     if (me == 0) staged = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const idx first = get_group_id(0) * TILE + me;
-    idx slot[SEVERAL];
-    bits value[SEVERAL];
-    uint rank[SEVERAL];
-    find_updates(&batch, first, count, slot);
-    FOR_SEVERAL(n) value[n] = updates[slot[n]];
-    find_several(indices, &batch, &how, 0, first, count, slot);
-    FOR_SEVERAL(n) rank[n] = slot[n] == STRAY ? 0 : atomic_inc(&start[slot[n] >> BIN_BITS]);
+    const idx tile = get_group_id(0) * TILE, first = tile + me;
+    uint slot[SEVERAL], value[SEVERAL], rank[SEVERAL];
+    bool plain = !WIDE && !batch.inner_axes && how.components == 1 && tile + TILE <= count
+        && batch.outer_stride[INDICES] == 1 && batch.outer_stride[UPDATES] == 1
+        && (how.dtype == I32 || how.dtype == I64);
+    if (plain) {
+        FOR_SEVERAL(n) value[n] = (updates + (batch.start[UPDATES] + first))[n * GROUP];
+        const idx at = batch.start[INDICES] + first;
+#define READ_AS(type) \
+    FOR_SEVERAL(n) { \
+        const type index = ((global const type *)indices + at)[n * GROUP]; \
+        plain &= index < how.size[0]; \
+        slot[n] = index; \
+    }
+        if (how.dtype == I32) READ_AS(uint) else READ_AS(ulong)
+    }
+    if (!plain) {
+        // One at a time, through local memory. Unrolled, this would take so many registers that
+        // only one work-group would run on each compute unit.
+#pragma unroll 1
+        for (uint i = me; i < TILE; i += GROUP) {
+            const Offsets at = locate(&batch, min(tile + i, count - 1));
+            const bits update = updates[at.of[UPDATES]];
+            const idx to = find_target(indices, at.of[INDICES], &how, 0, how.dtype, how.components);
+            stage[i] = (uint2)(tile + i < count ? (uint)to : NOWHERE, update);
+        }
+        FOR_SEVERAL(n) slot[n] = stage[n * GROUP + me].x, value[n] = stage[n * GROUP + me].y;
+    }
+    FOR_SEVERAL(n) rank[n] = slot[n] == NOWHERE ? 0 : atomic_inc(&start[slot[n] >> BIN_BITS]);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (me < MAX_BINS && start[me]) {
@@ -45,7 +74,7 @@ kernel FULL_GROUP void deal(global const bits *updates, global const void *indic
     barrier(CLK_LOCAL_MEM_FENCE);
 
     FOR_SEVERAL(n) {
-        if (slot[n] != STRAY)
+        if (slot[n] != NOWHERE)
             stage[start[slot[n] >> BIN_BITS] + rank[n]] = (uint2)(slot[n], value[n]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -55,44 +84,38 @@ kernel FULL_GROUP void deal(global const bits *updates, global const void *indic
         const uint bin = pair.x >> BIN_BITS, at = shift[bin] + i;
         if (at < capacity) {
             bin_places[bin * capacity + at] = pair.x % BIN_SIZE;
-            bin_values[bin * capacity + at] = pair.y;
+            bin_ranks[bin * capacity + at] = to_rank(pair.y);
         } else {
-            global bits *place = dst + locate(&places, pair.x).of[DST];
-            if (changes(PEEK(place), pair.y)) MERGE(global, place, pair.y);
+            apply(dst, &places, pair.x, pair.y);
         }
     }
 }
 
 // `parts` work-groups share each bin. `capacity` is a multiple of 4.
-kernel FULL_GROUP void reduce_bins(global bits *dst, Walk places, idx slots, BINS, idx parts)
+kernel FULL_GROUP void reduce_bins(global bits *dst, Walk places, BINS, idx parts)
 {
     local bits table[BIN_SIZE];
     const uint me = get_local_id(0), bin = get_group_id(0) / parts;
     const idx count = min((idx)filled[bin], capacity);
     const idx2 fours = share((count + 3) / 4, get_group_id(0) % parts, parts);
-    for (uint i = me; i < BIN_SIZE; i += GROUP) table[i] = IDENTITY;
+    for (uint i = me; i < BIN_SIZE; i += GROUP) table[i] = to_rank(IDENTITY);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (idx four = fours.x + me; four < fours.y; four += GROUP) {
-        const ushort4 p = ((global const ushort4 *)(bin_places + bin * capacity))[four];
-        const uint4 v = ((global const uint4 *)(bin_values + bin * capacity))[four];
-#define TAKE(n) \
-    if (4 * four + n < count && changes(PEEK(table + p.s##n), v.s##n)) \
-        MERGE(local, table + p.s##n, v.s##n)
-        TAKE(0); TAKE(1); TAKE(2); TAKE(3);
+    for (idx first = fours.x + me; first < fours.y; first += 2 * GROUP) {
+        // Taking some twice changes no maximum.
+        const idx four[2] = {first, min(first + GROUP, fours.y - 1)};
+        ushort4 place[2];
+        uint4 rank[2];
+        UNROLL for (int n = 0; n < 2; n++) {
+            place[n] = ((global const ushort4 *)(bin_places + bin * capacity))[four[n]];
+            rank[n] = ((global const uint4 *)(bin_ranks + bin * capacity))[four[n]];
+        }
+#define TAKE(n, l) if (4 * four[n] + l < count) atomic_max(table + place[n].s##l, rank[n].s##l)
+        UNROLL for (int n = 0; n < 2; n++) { TAKE(n, 0); TAKE(n, 1); TAKE(n, 2); TAKE(n, 3); }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (idx first = me; first < BIN_SIZE; first += TILE) {
-        idx at[SEVERAL];
-        bits old[SEVERAL];
-        FOR_SEVERAL(n) {
-            at[n] = locate(&places, min(bin * BIN_SIZE + NTH(n), slots - 1)).of[DST];
-            old[n] = PEEK(dst + at[n]);
-        }
-        // Past the last slot the table holds only IDENTITY, which changes nothing.
-        FOR_SEVERAL(n) {
-            if (changes(old[n], table[NTH(n)])) MERGE(global, dst + at[n], table[NTH(n)]);
-        }
-    }
+    for (uint i = me; i < BIN_SIZE; i += GROUP)
+        if (table[i] != to_rank(IDENTITY))
+            apply(dst, &places, bin * BIN_SIZE + i, from_rank(table[i]));
 }

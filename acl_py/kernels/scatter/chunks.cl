@@ -2,14 +2,9 @@
 
 #include "reduce.cl"
 #include "indices.cl"
+#include "prefetch.cl"
 
 #define CHUNK 512
-
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && !SIMULATOR
-#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
-#else
-#define PREFETCH(address)
-#endif
 
 // Consecutive indices whose offsets, in indices and updates, have constant steps.
 typedef struct { Offsets at, step; idx count; } Chunk;

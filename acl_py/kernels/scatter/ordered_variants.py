@@ -16,6 +16,7 @@ _PAIRS = program("pairs.cl", lambda job: {})
 _RUNS = program("runs.cl")
 
 _PAIRS_EACH = 4  # as in pairs.cl
+_PACKS_EACH = 4  # as in winner.cl
 _LONG_POINT_RUN, _LONG_BLOCK_RUN = 256, 32  # updates of one slot that are worth a work-group
 
 
@@ -23,23 +24,27 @@ def _plan_winner(job: ScatterJob, plan: Plan) -> None:
     shape = Geometry(job)
     packs = shape.packs()
     plan.vector = packs.vector
-    if shape.count:
-        updates, indices, dst = operands(plan)
-        winners, items = plan.scratch(4 * shape.slots, zeroed=True), shape.slots * packs.per_block
-        plan.launch(
-            _WINNER, "elect", shape.count, indices, shape.batch, shape.count, shape.to_slot, winners
+    if not shape.count:
+        return
+    updates, indices, dst = operands(plan)
+    winners, items = plan.scratch(4 * shape.slots, zeroed=True), shape.slots * packs.per_block
+    electing = (indices, shape.batch, shape.count, shape.to_slot, winners)
+    plan.launch(_WINNER, "elect", shape.count, *electing)
+    batch, places = shape.batch, shape.places
+    if packs.vector > 1 and packs.rows.count == 1 and batch.linear and places.linear:
+        lines = (
+            batch.starts[1],
+            batch.axes[0].strides[1],
+            places.starts[0],
+            places.axes[0].strides[0],
         )
+        rows = (*(offset // packs.vector for offset in lines), Divisor(packs.per_block), items)
         plan.launch(
-            _WINNER,
-            "copy_winners",
-            items,
-            updates,
-            dst,
-            winners,
-            shape.batch,
-            shape.places,
-            packs,
-            items,
+            _WINNER, "copy_winning_rows", -(-items // _PACKS_EACH), updates, dst, winners, *rows
+        )
+    else:
+        plan.launch(
+            _WINNER, "copy_winners", items, updates, dst, winners, batch, places, packs, items
         )
 
 

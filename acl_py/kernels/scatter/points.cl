@@ -7,16 +7,10 @@
 
 #define AHEAD 24  // elements whose memory is asked for before it is needed
 
-// For min and max a table holds ranks, with the best highest and NaN above all, so that the loop
-// which cannot be vectorised is one integer maximum.
+// For min and max a table holds ranks, so that the loop which cannot be vectorised is short.
 #if REDUCTION == MIN || REDUCTION == MAX
-#define FLIP (REDUCTION == MIN ? ALL_BITS : 0)
-INLINE bits to_entry(bits x) { return is_nan(x) ? ALL_BITS : ordered(x) ^ FLIP; }
-INLINE bits from_entry(bits entry)
-{
-    const bits key = entry ^ FLIP;
-    return key ^ (KIND == UNSIGNED ? 0 : KIND == FLOAT && !(key & SIGN_BIT) ? ALL_BITS : SIGN_BIT);
-}
+INLINE bits to_entry(bits x) { return to_rank(x); }
+INLINE bits from_entry(bits entry) { return from_rank(entry); }
 INLINE bits add_entry(bits old, bits entry) { return old > entry ? old : entry; }
 #else
 INLINE bits to_entry(bits x) { return x; }

@@ -69,3 +69,12 @@ INLINE bits merge(bits old, bits partial)
 #endif
 }
 #endif
+
+// Ranks turn min and max into an unsigned maximum: the best is highest, and NaN above all.
+#define FLIP (REDUCTION == MIN ? ALL_BITS : 0)
+INLINE bits to_rank(bits x) { return is_nan(x) ? ALL_BITS : ordered(x) ^ FLIP; }
+INLINE bits from_rank(bits rank)
+{
+    const bits key = rank ^ FLIP;
+    return key ^ (KIND == UNSIGNED ? 0 : KIND == FLOAT && !(key & SIGN_BIT) ? ALL_BITS : SIGN_BIT);
+}

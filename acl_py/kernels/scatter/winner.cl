@@ -30,3 +30,31 @@ kernel void copy_winners(global const bits *updates, global bits *dst, global co
         store_pack(pack, dst, locate(&places, slot).of[DST], &packs, &place);
     }
 }
+
+#define SEVERAL 4
+
+// The same for evenly spaced blocks of whole packs, each one row. Starts and steps count packs.
+// With so little to compute, a work-item has the registers to keep several loads in flight.
+kernel void copy_winning_rows(global const uint4 *restrict updates, global uint4 *restrict dst,
+                              global const uint *restrict winners, idx updates_start,
+                              idx updates_step, idx dst_start, idx dst_step, Divisor per_block,
+                              idx items)
+{
+    const idx apart = get_local_size(0);
+    for (idx first = get_group_id(0) * apart * SEVERAL + get_local_id(0); first < items;
+         first += get_global_size(0) * SEVERAL) {
+        idx slot[SEVERAL], column[SEVERAL];
+        uint winner[SEVERAL];
+        uint4 pack[SEVERAL];
+        UNROLL for (int n = 0; n < SEVERAL; n++) {
+            slot[n] = first + n * apart;
+            column[n] = split(&slot[n], &per_block);
+            winner[n] = first + n * apart < items ? winners[slot[n]] : 0;
+        }
+        UNROLL for (int n = 0; n < SEVERAL; n++)
+            if (winner[n])
+                pack[n] = updates[updates_start + (winner[n] - 1) * updates_step + column[n]];
+        UNROLL for (int n = 0; n < SEVERAL; n++)
+            if (winner[n]) dst[dst_start + slot[n] * dst_step + column[n]] = pack[n];
+    }
+}
