@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from acl_py.kernels.selector import Candidate
-from acl_py.runtime.plan import Commands, Launch
+from acl_py.runtime.plan import Commands
 
 
 @attrs.frozen
@@ -75,7 +75,7 @@ def explain(
     commands: Sequence[Commands],
 ) -> Explanation:
     """`grounds` is why `chosen` was, if it was not for its cost."""
-    launches = [step for each in commands for step in each.steps if isinstance(step, Launch)]
+    launches = [step for each in commands for step in each.steps]
     return Explanation(
         op=op,
         device=device,

@@ -1,14 +1,17 @@
 """`Plan`: where a variant writes down its launches."""
 
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from acl_py.kernels.addressing import Struct, pack
 from acl_py.kernels.job import Job, Program
-from acl_py.runtime.plan import Argument, Buffer, Commands, Launch, LocalMemory, Zero
+from acl_py.runtime.plan import Argument, Buffer, Commands, Launch, LocalMemory
 
 Value: TypeAlias = int | np.generic | Buffer | LocalMemory | Struct
+
+ZERO = Program(Path(__file__).with_name("zero.cl"), wide=True)
 
 _MAX_ITEMS = 2**30  # so that a 32-bit FOR_EACH cannot wrap
 _TASK_ITEMS = 2**14  # less work than this is not worth waking another core for
@@ -28,7 +31,7 @@ class Plan:
     def __init__(self, job: Job[Any]) -> None:
         self._job = job
         self._operands = job.config.schema().operands
-        self._steps: list[Launch | Zero] = []
+        self._steps: list[Launch] = []
         self._scratch: list[int] = []
         self.vector = 1
 
@@ -39,9 +42,11 @@ class Plan:
     def scratch(self, nbytes: int, *, zeroed: bool = False) -> Buffer:
         """Global memory that lasts for one run."""
         buffer = Buffer(len(self._operands) + len(self._scratch))
-        self._scratch.append(max(4, -(-nbytes // 4) * 4))
+        unit = 16 if zeroed else 4
+        units = max(1, -(-nbytes // unit))
+        self._scratch.append(units * unit)
         if zeroed:
-            self._steps.append(Zero(buffer, self._scratch[-1]))
+            self.launch(ZERO, "zero", units, buffer, units)
         return buffer
 
     def local(self, nbytes: int) -> LocalMemory:

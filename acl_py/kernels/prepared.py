@@ -10,7 +10,7 @@ import attrs
 from acl_py.kernels import selector
 from acl_py.kernels.explanation import Explanation, explain
 from acl_py.kernels.job import GROUP, Job, needs_wide
-from acl_py.kernels.plan import Plan
+from acl_py.kernels.plan import ZERO, Plan
 from acl_py.kernels.variant import Prelude, Variant
 from acl_py.runtime.device import Device
 from acl_py.runtime.lane import Executable
@@ -82,9 +82,8 @@ class Prepared:
             # Any variant may be chosen once the sizes are known, and run_op should not compile.
             possible = [each.variant for each in self.candidates if self._may_be_chosen(each)]
             steps: list[Variant | Prelude] = [*possible, *preludes, *filter(None, [guard])]
-            for step in steps:
-                for program in step.programs:
-                    programs.program(program.build(job))
+            for program in (ZERO, *(program for step in steps for program in step.programs)):
+                programs.program(program.build(job))
 
     def explain(self) -> Explanation:
         grounds = ""

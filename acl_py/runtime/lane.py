@@ -12,11 +12,10 @@ import numpy as np
 from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.memory import Memory, finished
 from acl_py.runtime.opencl import cl, process
-from acl_py.runtime.plan import Buffer, Commands, LocalMemory, Zero
+from acl_py.runtime.plan import Buffer, Commands, LocalMemory
 from acl_py.runtime.programs import Programs
 from acl_py.validate.device_rules import DeviceInfo
 
-_ZERO = np.zeros(1, np.uint32)
 _IDLE_SCRATCH_SHARE = 16  # a pool keeps at most this fraction of the device's memory unused
 
 _LANES: "weakref.WeakSet[Lane]" = weakref.WeakSet()
@@ -30,11 +29,8 @@ class Executable:
 
     def __init__(self, commands: Commands, programs: Programs) -> None:
         self.scratch = commands.scratch
-        self.steps: list[Zero | tuple[Any, ...]] = []
+        self.steps: list[tuple[Any, ...]] = []
         for step in commands.steps:
-            if isinstance(step, Zero):
-                self.steps.append(step)
-                continue
             given = step.arguments
             fixed = [cl.LocalMemory(a.nbytes) if isinstance(a, LocalMemory) else a for a in given]
             holes = [(at, a.number) for at, a in enumerate(given) if isinstance(a, Buffer)]
@@ -47,16 +43,9 @@ class Executable:
         """Enqueue the steps in order. The caller holds `Programs.launching`."""
         try:
             event = None
-            for step in self.steps:
+            for kernel, size, local_size, fixed, holes in self.steps:
                 wait_for = waits if event is None else None
-                if isinstance(step, Zero):
-                    buffer = buffers[step.buffer.number]
-                    event = cl.enqueue_fill_buffer(
-                        queue, buffer, _ZERO, 0, step.nbytes, wait_for=wait_for
-                    )
-                    continue
-                kernel, size, local_size, arguments, holes = step
-                arguments = arguments.copy()
+                arguments = fixed.copy()
                 for at, number in holes:
                     arguments[at] = buffers[number]
                 event = kernel(queue, size, local_size, *arguments, wait_for=wait_for)

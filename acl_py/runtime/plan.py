@@ -60,15 +60,8 @@ class Launch(NamedTuple):
     arguments: tuple[Argument, ...]
 
 
-class Zero(NamedTuple):
-    """Fill the start of a scratch buffer with zeros, a multiple of 4 bytes."""
-
-    buffer: Buffer
-    nbytes: int
-
-
 class Commands(NamedTuple):
-    """Steps to enqueue in order, and the size in bytes of each scratch buffer."""
+    """Launches to enqueue in order, and the size in bytes of each scratch buffer."""
 
-    steps: tuple[Launch | Zero, ...] = ()
+    steps: tuple[Launch, ...] = ()
     scratch: tuple[int, ...] = ()

@@ -23,8 +23,7 @@ def best_of_groups(rows: Rows, team: int, *, last: bool) -> Runs:
 
 
 def find_best(rows: Rows) -> None:
-    # With several loads in flight, half of a device's work-items fill it, and all run at once.
-    filling = resident(rows.job, rows.count * rows.chunks) // rows.count // (1 + rows.packed)
+    filling = resident(rows.job, rows.count * rows.chunks) // rows.count
     wanted = filling if rows.across else max(filling, _LINE_CHUNKS)
     team = max(1, min(wanted, rows.chunks // _LEAST_CHUNKS))
     _narrow_to_one(rows, best_of_groups(rows, team, last=team == 1))

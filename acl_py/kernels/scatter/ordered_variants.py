@@ -28,20 +28,22 @@ def _plan_winner(job: ScatterJob, plan: Plan) -> None:
         return
     updates, indices, dst = operands(plan)
     winners, items = plan.scratch(4 * shape.slots, zeroed=True), shape.slots * packs.per_block
-    electing = (indices, shape.batch, shape.count, shape.to_slot, winners)
+    electing = (
+        indices,
+        shape.batch,
+        shape.count,
+        shape.to_slot,
+        shape.count > 4 * shape.slots,
+        winners,
+    )
     plan.launch(_WINNER, "elect", shape.count, *electing)
     batch, places = shape.batch, shape.places
     if packs.vector > 1 and packs.rows.count == 1 and batch.linear and places.linear:
-        lines = (
-            batch.starts[1],
-            batch.axes[0].strides[1],
-            places.starts[0],
-            places.axes[0].strides[0],
-        )
-        rows = (*(offset // packs.vector for offset in lines), Divisor(packs.per_block), items)
-        plan.launch(
-            _WINNER, "copy_winning_rows", -(-items // _PACKS_EACH), updates, dst, winners, *rows
-        )
+        lanes = packs.vector
+        sources = (batch.starts[1] // lanes, batch.axes[0].strides[1] // lanes)
+        targets = (places.starts[0] // lanes, places.axes[0].strides[0] // lanes)
+        copying = (updates, dst, winners, *sources, *targets, Divisor(packs.per_block), items)
+        plan.launch(_WINNER, "copy_winning_rows", -(-items // _PACKS_EACH), *copying)
     else:
         plan.launch(
             _WINNER, "copy_winners", items, updates, dst, winners, batch, places, packs, items

@@ -3,17 +3,21 @@
 #include "packs.cl"
 #include "indices.cl"
 
-// winners[slot] becomes 1 + the number of its last index. Going backwards, most losers need no
-// atomic.
-kernel void elect(global const void *indices, Walk batch, idx count, Indexing how,
+INLINE idx slot_of(global const void *indices, const Walk *batch, const Indexing *how, idx i)
+{
+    return find_target(indices, locate(batch, i).of[INDICES], how, 0, how->dtype, how->components);
+}
+
+// winners[slot] becomes 1 + the number of its last index. An index that the next one repeats needs
+// no atomic. Where slots are `crowded`, most others need none either, if we go backwards and look.
+kernel void elect(global const void *indices, Walk batch, idx count, Indexing how, idx crowded,
                   global uint *winners)
 {
     FOR_EACH(from_end, count) {
-        const idx at = locate(&batch, count - 1 - from_end).of[INDICES];
-        const idx slot = find_target(indices, at, &how, 0, how.dtype, how.components);
+        const idx next = count - from_end, slot = slot_of(indices, &batch, &how, next - 1);
+        if (slot == STRAY || (from_end && slot == slot_of(indices, &batch, &how, next))) continue;
         // A stale read only costs an atomic. A simulator would report it as a race.
-        if (slot != STRAY && (SIMULATOR || winners[slot] < count - from_end))
-            atomic_max(&winners[slot], (uint)(count - from_end));
+        if (SIMULATOR || !crowded || winners[slot] < next) atomic_max(&winners[slot], (uint)next);
     }
 }
 
