@@ -17,7 +17,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 import acl_py as acl
-from benchmarks import tables, workers
+from benchmarks import tables, timing, workers
 from benchmarks.case import CORES
 from benchmarks.floor import copy_rate
 from benchmarks.host import host_rows
@@ -33,6 +33,12 @@ def _scale(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"a scale must be a positive number, got {text}")
     return float(text)
+
+
+def _count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be at least 1, got {text}")
+    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -70,8 +76,14 @@ def _parser() -> argparse.ArgumentParser:
         help="also time every capable variant, or those that match",
     )
     add(
+        "--batches",
+        type=_count,
+        default=timing.batches,
+        help="of about 12 ms, whose median is taken; more suit a noisy host (default: %(default)s)",
+    )
+    add(
         "--jobs",
-        type=int,
+        type=_count,
         default=1,
         help="processes that prepare, compile and check workloads; all pause while one times",
     )
@@ -154,7 +166,7 @@ def main(argv: Sequence[str]) -> int:
         device = acl.Device.find(options.device) if options.device else acl.Device.default()
     except acl.DeviceError as error:
         parser.error(str(error))
-    on_cpu = device.kind == "cpu"
+    on_cpu, timing.batches = device.kind == "cpu", options.batches
 
     selection = Selection(tuple(options.suite), tuple(options.only), tuple(options.skip))
     wanted = selection.wanted

@@ -11,7 +11,7 @@ from benchmarks.turns import alone
 T = TypeVar("T")
 
 _BATCH_SECONDS = 0.012
-_BATCHES = 5
+batches = 5  # --batches sets it
 # A call this long is far above the clock's noise, and repeating it would take over the run.
 _LONG_SECONDS = 0.5
 
@@ -39,4 +39,4 @@ def measure(
         estimate = batch(fill(single))
         if min(single, estimate) > give_up_above:
             return estimate
-        return statistics.median(batch(fill(estimate)) for _ in range(_BATCHES))
+        return statistics.median(batch(fill(estimate)) for _ in range(batches))

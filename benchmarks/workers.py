@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 import attrs
 
 import acl_py as acl
-from benchmarks import turns
+from benchmarks import timing, turns
 from benchmarks.peers import open_peers
 from benchmarks.results import Row
 from benchmarks.runner import Runner
@@ -29,13 +29,13 @@ class Orders:
 def run(orders: Orders, tasks: Sequence[tuple[float, int]], jobs: int) -> Iterator[Row]:
     """The rows of each task, given as its scale and its number at that scale, in order."""
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, context, _join, (turns.Turns(context),)) as pool:
+    with ProcessPoolExecutor(jobs, context, _join, (turns.Turns(context), timing.batches)) as pool:
         for rows in pool.map(functools.partial(_run_one, orders), tasks):
             yield from rows
 
 
-def _join(shared: turns.Turns) -> None:
-    turns.shared = shared
+def _join(shared: turns.Turns, batches: int) -> None:
+    turns.shared, timing.batches = shared, batches
 
 
 @functools.cache
