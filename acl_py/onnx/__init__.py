@@ -1,0 +1,12 @@
+"""Check ONNX models with no device, and run them with `acl_py.onnx.backend`."""
+
+try:
+    import onnx  # noqa: F401
+except ImportError as error:
+    raise ImportError("ONNX models need the onnx extra: pip install 'acl_py[onnx]'") from error
+
+from acl_py.onnx.graph import ModelError
+from acl_py.onnx.report import NodeReport, RefusedModelError, Report, Verdict
+from acl_py.onnx.tracing import check
+
+__all__ = ["ModelError", "NodeReport", "RefusedModelError", "Report", "Verdict", "check"]

@@ -1,0 +1,158 @@
+"""What is known of a graph's tensors before anything runs."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from acl_py.dtypes import DType
+from acl_py.tensor_info import Shape, TensorInfo
+
+if TYPE_CHECKING:
+    from onnx import TypeProto
+
+    from acl_py.onnx.graph import Node
+
+_SERIALS = itertools.count(1)
+
+
+@attrs.frozen
+class Symbol:
+    """A number that is known only at run time. Equal symbols stand for one number."""
+
+    serial: int = attrs.field(factory=_SERIALS.__next__)
+
+
+Dim: TypeAlias = int | Symbol
+Dims: TypeAlias = tuple[Dim, ...]
+
+
+def plain(dims: Iterable[Dim | None]) -> Shape:
+    """The sizes as a TensorInfo or a rule takes them."""
+    return tuple(None if isinstance(dim, Symbol) else dim for dim in dims)
+
+
+def symbolic(shape: Iterable[Dim | None]) -> Dims:
+    return tuple(Symbol() if size is None else size for size in shape)
+
+
+def static(dims: Iterable[Dim]) -> tuple[int, ...] | None:
+    """The numbers, if all are known."""
+    given = tuple(dims)
+    numbers = tuple(dim for dim in given if isinstance(dim, int))
+    return numbers if len(numbers) == len(given) else None
+
+
+def product(dims: Dims) -> Dim:
+    if len(dims) == 1:
+        return dims[0]
+    return 0 if 0 in dims else Symbol() if (known := static(dims)) is None else math.prod(known)
+
+
+@attrs.frozen(eq=False)
+class Storage:
+    """One buffer, which several values may view.
+
+    Attributes:
+        info: What to allocate.
+        data: The elements in a row, if the host knows them.
+        serials: Where `data` holds only a stand-in, the `Symbol`'s serial. Elsewhere, 0.
+    """
+
+    info: TensorInfo
+    data: NDArray[Any] | None = None
+    serials: NDArray[np.int64] | None = None
+
+
+class Origin(NamedTuple):
+    """The Reshape or Transpose that made a value, and from what."""
+
+    node: Node
+    source: Value
+    perm: tuple[int, ...] | None = None
+
+
+@attrs.frozen(eq=False)
+class Value:
+    """A tensor of the graph: a view of a buffer. `dims` is `info.shape` with symbols for None."""
+
+    dims: Dims
+    info: TensorInfo
+    storage: Storage
+    origin: Origin | None = None
+
+    @classmethod
+    def fresh(cls, shape: Iterable[Dim | None], dtype: DType) -> Value:
+        """A row-major tensor in a buffer of its own, whose elements the host does not know."""
+        dims = symbolic(shape)
+        info = TensorInfo(plain(dims), dtype)
+        empty = not info.dynamic and info.size == 0
+        return cls(dims, info, Storage(info, np.empty(0, dtype) if empty else None))
+
+    @classmethod
+    def of(cls, array: NDArray[Any], serials: NDArray[np.int64] | None = None) -> Value:
+        info = TensorInfo(array.shape, array.dtype)
+        return cls(array.shape, info, Storage(info, np.ravel(array), serials))
+
+    @classmethod
+    def listing(cls, dims: Dims) -> Value:
+        """The sizes as a tensor."""
+        serials = np.array([dim.serial if isinstance(dim, Symbol) else 0 for dim in dims], np.int64)
+        data = np.array([1 if isinstance(dim, Symbol) else dim for dim in dims], np.int64)
+        return cls.of(data, serials if serials.any() else None)
+
+    @property
+    def rank(self) -> int:
+        return len(self.dims)
+
+    @property
+    def dtype(self) -> DType:
+        return self.info.dtype
+
+    @property
+    def dense(self) -> bool:
+        """Whether the elements lie in one row-major run."""
+        return self.info.layout == tuple(range(self.rank)) and not self.info.padded
+
+    @property
+    def on_host(self) -> bool:
+        """Whether the host knows the elements, be it only as symbols."""
+        return self.storage.data is not None
+
+    @property
+    def constant(self) -> bool:
+        return self.on_host and (self.storage.serials is None or not self.serials().any())
+
+    def array(self) -> NDArray[Any]:
+        """A view of the elements on the host."""
+        assert self.storage.data is not None
+        return self._within(self.storage.data)
+
+    def serials(self) -> NDArray[np.int64]:
+        if self.storage.serials is None:
+            return np.broadcast_to(np.int64(0), self.info.sizes)
+        return self._within(self.storage.serials)
+
+    def _within(self, row: NDArray[Any]) -> NDArray[Any]:
+        start, shape, strides, _ = self.info.region
+        step = row.itemsize
+        return np.ndarray(shape, row.dtype, row, start * step, [step * each for each in strides])
+
+
+@attrs.frozen
+class Opaque:
+    """A value that no TensorInfo describes: its type is not one of ours, or is not known.
+
+    Attributes:
+        type: As much as is known.
+        later: Whether running the model would tell the rest.
+    """
+
+    type: TypeProto
+    later: bool
