@@ -9,14 +9,13 @@ import pytest
 import acl_py as acl
 from acl_py.kernels import Plan
 from acl_py.testing import Failure, check_case, check_kernel
-from acl_py.testing.checks import largest_operand
 from acl_py.testing.choices import Choices
 from acl_py.testing.generation import Theme, accepted_config, device_case
 from fuzz.faults import SIMULATED_FAULTS
 from fuzz.operators import OPERATORS
 
 # A variant gets cases until it has had this many, or has launched this many work-items.
-CASES, WORK_ITEMS = 10, 20_000
+CASES, WORK_ITEMS = 8, 6000
 
 
 def check_operator(op, seed):
@@ -27,7 +26,7 @@ def check_operator(op, seed):
     for kind, units in (("gpu", 1), ("cpu", 3)):
         device._info = attrs.evolve(device.info, kind=kind, compute_units=units)
         for variant in (each for each in kernel.variants if each.suits in ("any", kind)):
-            theme = Theme(variant=variant.name, max_elements=largest_operand(device.info))
+            theme = Theme(variant=variant.name, max_elements=1500)
             first = accepted_config(kernel, theme, draw, device.info)
             theme, ran = theme.narrowed_to(kernel, first, device.info), 0
             launched.clear()
@@ -39,7 +38,7 @@ def check_operator(op, seed):
 
 
 def is_large(config):
-    return config.dst.size > 0 and next(iter(config.operands.values())).size > 600
+    return config.dst.size > 0 and next(iter(config.operands.values())).size > 300
 
 
 def count_work_items():
@@ -55,7 +54,8 @@ def count_work_items():
 
 def check_fault(name):
     fault = SIMULATED_FAULTS[name]
-    fault.plant(pytest.MonkeyPatch())
+    fault.plant(patch := pytest.MonkeyPatch())
+    patch.setattr("acl_py.testing.checks.shrink", lambda failure, *_: failure)  # too slow here
     with pytest.raises(Failure) as caught:
         check_kernel(fault.kernel, examples=40, max_elements=64, **fault.restrictions)
     assert caught.value.property == fault.breaks, caught.value

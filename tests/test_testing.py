@@ -94,6 +94,12 @@ def test_a_failure_is_shrunk_saved_and_replayed(roll, tmp_path, capsys, monkeypa
     assert "equals-reference" in capsys.readouterr().out
 
 
+def no_long_shift(scope):
+    """Refuses only calls that `build` never makes, so that a near miss has to find one."""
+    long = type(scope["shift"]) is int and scope["shift"] > 1000
+    return scope["dst"].dtype == scope["src"].dtype and not long
+
+
 @pytest.mark.parametrize(
     ("rule", "verdict", "breaks"),
     [
@@ -102,7 +108,7 @@ def test_a_failure_is_shrunk_saved_and_replayed(roll, tmp_path, capsys, monkeypa
         (1, lambda scope: scope["dst"].shape == scope["src"].shape, "hiding-"),
         (
             2,
-            lambda scope: scope["dst"].dtype == scope["src"].dtype and scope["shift"] != 2**7,
+            no_long_shift,
             "needlessly-strict",
         ),
     ],

@@ -210,5 +210,7 @@ def _shrinking(kernel: Kind, device: Device) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        smallest = shrink(failure, lambda case: check_case(case, kernel=kernel, device=device))
+        smallest = shrink(
+            failure, lambda case: check_case(case, kernel=kernel, device=device), device.info
+        )
         raise smallest from smallest.__cause__

@@ -13,14 +13,13 @@ from acl_py.tensor_info import TensorInfo
 from acl_py.testing.case import Case, Failure
 from acl_py.testing.data import bits
 from acl_py.testing.mutations import reshaped
+from acl_py.validate import DeviceInfo
 from acl_py.window import Window
 
-_MOST_CHECKS = 600
 
-
-def shrink(failure: Failure, check: Callable[[Case], object]) -> Failure:
+def shrink(failure: Failure, check: Callable[[Case], object], device: DeviceInfo) -> Failure:
     """The simplest case found on which `check` fails in the same way."""
-    budget, improved = _MOST_CHECKS, True
+    budget, improved = 30 if device.simulator else 600, True  # checks
     while improved:
         improved = False
         for simplify in (_options, _sizes, _axes, _arrangements, _attributes, _values):

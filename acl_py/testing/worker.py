@@ -81,7 +81,9 @@ class _Worker:
                 self._parent.send((op, failure))  # at once, since shrinking may be cut short
                 if failure.signature not in self._shrunk:
                     self._shrunk.add(failure.signature)
-                    self._parent.send((op, shrink(failure, self._check), "shrunk"))
+                    self._parent.send(
+                        (op, shrink(failure, self._check, self._device.info), "shrunk")
+                    )
             except BrokenPipeError:
                 raise
             except Exception:

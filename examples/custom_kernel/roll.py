@@ -1,12 +1,25 @@
 """`numpy.roll` along one axis, as a kernel that lives outside acl_py."""
 
 from pathlib import Path
+from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import NDArray
 
 from acl_py import TensorInfo
-from acl_py.kernels import Cases, Kernel, Program, Variant, Walk, element, entry_points
+from acl_py.kernels import (
+    Cases,
+    Draw,
+    Job,
+    Kernel,
+    Plan,
+    Program,
+    Variant,
+    Walk,
+    element,
+    entry_points,
+)
 from acl_py.validate import Attribute, Config, Operand, Rule, function, inferred
 
 # 1. What a call is, and when it means something.
@@ -30,7 +43,7 @@ class RollConfig(Config):
 
 
 # 2. The right answer, in plain NumPy.
-def reference(src, *, shift, axis=0):
+def reference(src: NDArray[Any], *, shift: int, axis: int = 0) -> NDArray[Any]:
     if type(shift) is not int or type(axis) is not int or not 0 <= axis < src.ndim:
         raise ValueError(f"cannot roll {src.ndim} axes by {shift!r} along axis {axis!r}")
     return np.roll(src, shift, axis)
@@ -42,21 +55,21 @@ PROGRAM = Program(
 )
 
 
-def plan_pieces(job, plan):
-    config = job.config
-    length = config.src.shape[config.axis]
+def plan_pieces(job: Job[RollConfig], plan: Plan) -> None:
+    config, (src, dst) = job.config, job.config.operands.values()
+    length = src.sizes[config.axis]
     shift, before = config.shift % length, (slice(None),) * config.axis
     cut = length - shift
     for to, source in ((slice(shift, None), slice(cut)), (slice(shift), slice(cut, None))):
-        views = config.dst.view((*before, to)), config.src.view((*before, source))
+        views = dst.view((*before, to)), src.view((*before, source))
         walk = Walk.over(*(view.region for view in views), any_order=True)
         buffers = plan.operand("src"), plan.operand("dst")
         plan.launch(PROGRAM, "piece", walk.count, *buffers, walk, walk.count)
 
 
-def plan_rotation(job, plan):
-    src, dst = job.config.src, job.config.dst
-    shift = job.config.shift % src.shape[0] * (src.size // src.shape[0])
+def plan_rotation(job: Job[RollConfig], plan: Plan) -> None:
+    src, dst = job.config.operands.values()
+    shift = job.config.shift % src.sizes[0] * (src.size // src.sizes[0])
     buffers, starts = (
         (plan.operand("src"), plan.operand("dst")),
         (src.region.start, dst.region.start),
@@ -65,7 +78,7 @@ def plan_rotation(job, plan):
 
 
 @function
-def contiguous(info):
+def contiguous(info: TensorInfo) -> bool:
     return info.strides == TensorInfo(info.shape, info.dtype).strides
 
 
@@ -95,7 +108,7 @@ VARIANTS = (
 
 
 # 4. How to make calls of it, for the fuzzer.
-def build(draw):
+def build(draw: Draw) -> RollConfig:
     info = TensorInfo(draw.shape(min_rank=1), draw.dtype())
     return RollConfig(info, shift=draw.integer(-300, 300), axis=draw.integer(0, info.rank - 1))
 
@@ -111,5 +124,5 @@ class RollKernel(Kernel[RollConfig]):
     )
 
     @staticmethod
-    def uncut_axes(config):
+    def uncut_axes(config: RollConfig) -> tuple[int, ...]:
         return (config.axis,)
