@@ -218,7 +218,8 @@ def test_a_guarded_tensor_shows_any_other_byte_changing(info, data):
     testing.assert_same_bits(guarded.tensor.numpy(), values)
     guarded.assert_unchanged()
     whole = guarded._whole.to_pyopencl()
-    whole[data.draw(st.sampled_from([0, 63, whole.size - 64, whole.size - 1]))] = np.float32(1)
+    at = data.draw(st.sampled_from([0, 63, whole.size - 64, whole.size - 1]))
+    whole[at : at + 1].set(np.ones(1, "float32"))
     with pytest.raises(AssertionError, match="outside the tensor"):
         guarded.read()
 

@@ -68,8 +68,8 @@ class Lane:
         self._pool = MemoryPool(self._allocator)
         _LANES.add(self)
 
-    def allocate(self, nbytes: int) -> Any:
-        """A buffer of its own for a tensor, or None for no bytes."""
+    def allocate(self, nbytes: int) -> Memory:
+        """A buffer of its own for a tensor."""
         process.enter()
         _release_finished()
         if nbytes > self._info.max_buffer:
@@ -77,7 +77,13 @@ class Lane:
                 f"{nbytes:,} bytes is more than the largest buffer of {self._info.name}, "
                 f"{self._info.max_buffer:,} bytes"
             )
-        return self._obtain(self._allocator, nbytes) if nbytes else None
+        if not nbytes:
+            return Memory(None)
+        with self.programs.launching:
+            memory = Memory(self._obtain(self._allocator, nbytes))
+            # The allocator enqueues a command that discards the contents, which must come first.
+            memory.record(self, cl.enqueue_marker(self.queue), writing=False)
+        return memory
 
     def run(
         self,
@@ -127,8 +133,18 @@ class Lane:
             except cl.Error as error:
                 raise DeviceError(f"work that writes this tensor failed: {error}") from error
         if into.size:
-            cl.enqueue_copy(self.queue, into, memory.buffer, src_offset=start)
+            self._transfer(into, memory.buffer, src_offset=start)
         _release_finished()
+
+    def write(self, memory: Memory, image: np.ndarray[Any, Any]) -> None:
+        """Fill a new buffer from the host."""
+        self._transfer(memory.buffer, image)
+
+    def _transfer(self, to: Any, source: Any, **offsets: Any) -> None:
+        # NVIDIA's driver crashed when several threads made blocking copies on one queue.
+        with self.programs.launching:
+            event = cl.enqueue_copy(self.queue, to, source, is_blocking=False, **offsets)
+        event.wait()
 
     def _scratch(self, nbytes: int) -> Any:
         # A pool rounds sizes up, which could pass the limit, or hide an overrun from a simulator.

@@ -23,7 +23,7 @@ class Programs:
     keeps them for other drivers.
 
     Attributes:
-        launching: Held while a kernel's arguments are set and it is enqueued.
+        launching: Held while anything is enqueued, and while a kernel's arguments are set.
     """
 
     def __init__(self, context: cl.Context, device: cl.Device) -> None:

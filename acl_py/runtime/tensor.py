@@ -45,7 +45,7 @@ class Tensor:
         """Uninitialised memory. Raises MemoryError beyond the device's largest buffer."""
         _require_info(info)
         nbytes, target = info.nbytes, as_device(device)
-        return Tensor._over(info, target, Memory(target._lane.allocate(nbytes)))
+        return Tensor._over(info, target, target._lane.allocate(nbytes))
 
     @staticmethod
     def from_numpy(
@@ -66,7 +66,7 @@ class Tensor:
             image = (
                 np.ascontiguousarray(values, info.dtype) if info == dense else _image(values, info)
             )
-            cl.enqueue_copy(tensor._device.queue, tensor._memory.buffer, image)
+            tensor._device._lane.write(tensor._memory, image)
         return tensor
 
     @staticmethod
