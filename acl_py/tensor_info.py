@@ -128,7 +128,7 @@ class TensorInfo:
         shape: Iterable[int | None],
         dtype: DTypeLike,
         *,
-        padding: int | Sequence[int] = 0,
+        padding: int | Sequence[int] | None = 0,
         layout: str | None = None,
     ) -> "TensorInfo":
         """Describe a tensor in ACL's terms.
@@ -140,7 +140,11 @@ class TensorInfo:
                 one number for all four.
             layout: ACL's DataLayout. Axes that ACL leaves off the end of `shape` have size 1.
         """
-        sides = tuple(padding) if isinstance(padding, Iterable) else (padding,)
+        sides = (
+            tuple(padding)
+            if isinstance(padding, Iterable)
+            else (0 if padding is None else padding,)
+        )
         if len(sides) not in (1, 2, 4):
             raise ValueError(f"padding must be (top, right, bottom, left), got {padding!r}")
         top, right, bottom, left = (sides * 4)[:4]
@@ -225,11 +229,21 @@ class TensorInfo:
         )
 
     def view(self, key: Any) -> "TensorInfo":
-        """The part that NumPy's basic indexing selects: integers, slices, `...` and `None`."""
+        """The part that NumPy's basic indexing selects: integers, slices, `...` and `None`.
+
+        The whole is the tensor itself, and a slice keeps its layout if that can describe it.
+        """
         start, sizes, strides, _ = self.region
+        items = _expand_key(key, self.rank)
+        slices = [item for item in items if isinstance(item, slice)]
+        keeps_axes = len(slices) == len(items)
+        if keeps_axes and all(
+            range(n)[cut] == range(n) for n, cut in zip(sizes, slices, strict=True)
+        ):
+            return self
         axes = enumerate(zip(sizes, strides, strict=True))
         shape, steps = [], []
-        for item in _expand_key(key, self.rank):
+        for item in items:
             if item is None:
                 shape.append(1)
                 steps.append(0)
@@ -244,6 +258,15 @@ class TensorInfo:
                 start += stride * (item % size)
             else:
                 raise IndexError(f"index {item} is outside axis {axis}, of size {size}")
+        if keeps_axes and self.layout not in (None, tuple(range(self.rank))):
+            if 0 in shape:
+                return TensorInfo(shape, self.dtype, layout=self.layout)
+            moving = tuple(step * (n != 1) for n, step in zip(shape, steps, strict=True))
+            found = recover(shape, moving, [self.layout or ()])
+            if found is not None and found[1] == self.layout:
+                return TensorInfo(
+                    shape, self.dtype, padding=found[0], layout=found[1], offset=start
+                )
         return TensorInfo(shape, self.dtype, strides=steps, offset=0 if 0 in shape else start)
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ Run it as `python scripts/generate_docs.py`. A test fails while a page is stale.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from acl_py.kernels import Kernel, run_rules
 from acl_py.kernels.kernel import KERNELS
 from acl_py.tensor_info import LAYOUTS
 from acl_py.validate import Rule
+from acl_py.validate.attributes import Domain
+from acl_py.validate.changes import differences
 from acl_py.validate.profiles import PROFILES
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -73,6 +76,7 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     profiles = [None, *config_type.profiles]
     columns = ["No profile", *(f"`{name}`" for name in config_type.profiles)]
     example = kind.cases.example.resolved()
+    examples = [_accepted(kind.cases.example.replace(profile=p)) for p in profiles]
 
     yield "## Rules"
     yield f"Operands: {', '.join(f'`{name}`' for name in schema.operands)}."
@@ -82,7 +86,7 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
         rows = [
             (
                 f"`{name}`",
-                rule.statement.removeprefix(f"{name} is "),
+                _values(domain, rule),
                 "required" if domain.default is attrs.NOTHING else f"`{domain.default!r}`",
                 f"`{rule.id}`",
             )
@@ -94,17 +98,19 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     yield "## Dtypes"
     yield _table(
         ["Operand", *columns],
-        [
-            [f"`{name}`", *(_dtypes(example.replace(profile=p), name) for p in profiles)]
-            for name in schema.operands
-        ],
+        [[f"`{name}`", *(_dtypes(each, name) for each in examples)] for name in schema.operands],
     )
     yield "## Layouts"
-    yield "What each makes of one operand of a small example, arranged in another way."
+    yield "What each makes of one operand of this example, arranged in another way:"
+    fields = [*example.operands.items(), *example.attributes.items()]
+    yield ", ".join(f"`{name}={value!r}`" for name, value in fields) + "."
+    for each in examples:
+        if changes := differences(example, each):
+            yield f"For `{each.profile}`, " + ", ".join(f"`{c.assignment}`" for c in changes) + "."
     yield _table(
         ["Arrangement", *columns],
         [
-            [label, *(_objections(example.replace(profile=p), change) for p in profiles)]
+            [label, *(_objections(each, change) for each in examples)]
             for label, change in _arrangements(example).items()
         ],
     )
@@ -129,14 +135,31 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     )
 
 
+def _values(domain: Domain, rule: Rule) -> str:
+    if domain.dtypes:  # other rules say which
+        return "a dtype" + ", or None" * (None in domain.choices)
+    return rule.statement.removeprefix(f"{domain.name} is ")
+
+
+def _accepted(example: Config) -> Config:
+    """The example or its nearest repair: a rule that is broken already would hide its effect."""
+    status = example.validate()
+    return (status.suggest()[0] if status.violations else example).resolved()
+
+
+def _warned(config: Config) -> set[str]:
+    return {warning.rule for warning in config.validate().warnings}
+
+
 def _broken(config: Config) -> set[str]:
     return {violation.rule for violation in config.validate().violations}
 
 
 def _dtypes(example: Config, operand: str) -> str:
-    """The dtypes of `operand` with which some nearby configuration breaks no further rule."""
-    infos, already = example.operands, _broken(example)
+    """The dtypes of `operand` with which some nearby configuration breaks no rule."""
+    infos = example.operands
     twins = [name for name, info in infos.items() if info.dtype == infos[operand].dtype]
+    groups = [g for n in range(len(twins)) for g in combinations(twins, n + 1) if operand in g]
     settings: list[dict[str, object]] = [{}] + [
         {name: value}
         for name, domain in example.schema().attributes.items()
@@ -150,14 +173,13 @@ def _dtypes(example: Config, operand: str) -> str:
         dtype
         for dtype in ALL
         if any(
-            _broken(
+            not _broken(
                 example.replace(
                     **({n: infos[n].replace(dtype=dtype) for n in names} | dst | setting)
                 )
             )
-            <= already
             for setting in settings
-            for names in ([operand], twins)
+            for names in groups
             for dst in outputs
         )
     ]
@@ -188,8 +210,10 @@ def _arrangements(example: Config) -> dict[str, Callable[[TensorInfo], TensorInf
 
 def _objections(example: Config, change: Callable[[TensorInfo], TensorInfo]) -> str:
     changed = [example.replace(**{name: change(info)}) for name, info in example.operands.items()]
-    broken = set().union(*map(_broken, changed)) - _broken(example)
-    return ", ".join(f"`{rule}`" for rule in sorted(broken)) or "accepted"
+    broken = set().union(*map(_broken, changed))
+    warned = set().union(*map(_warned, changed)) - _warned(example)
+    cells = [f"`{rule}`" for rule in sorted(broken)]
+    return ", ".join(cells + [f"warning `{rule}`" for rule in sorted(warned)]) or "accepted"
 
 
 if __name__ == "__main__":

@@ -200,7 +200,7 @@ def test_without_onnx_it_names_the_extra(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "onnx", None)
     monkeypatch.delitem(sys.modules, "acl_py.onnx")
     assert main(["check", "model.onnx"]) == 2
-    assert "acl_py[onnx]" in capsys.readouterr().err
+    assert 'pip install ".[onnx]"' in capsys.readouterr().err
 
 
 def with_dims(*dims):

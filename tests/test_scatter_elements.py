@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import acl_py as acl
-from acl_py.functions.scatterings import put_along_axis, scatter_elements
+from acl_py.functions.scattering_elements import put_along_axis, scatter_elements
 from acl_py.kernels.scatter_elements import ScatterElementsKernel
 from acl_py.testing import assert_same_bits, check_config, check_kernel
 from tests.support import rules_of

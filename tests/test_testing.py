@@ -323,4 +323,4 @@ def test_bad_arguments(argument, content, message, tmp_path, monkeypatch, capsys
 def test_without_hypothesis_the_command_names_the_extra(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "hypothesis", None)
     assert main(["fuzz"]) == 2
-    assert "acl_py[testing]" in capsys.readouterr().err
+    assert 'pip install ".[testing]"' in capsys.readouterr().err

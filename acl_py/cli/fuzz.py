@@ -79,7 +79,7 @@ def _load(modules: list[str]) -> None:
     try:
         importlib.import_module("hypothesis")
     except ImportError:
-        raise _UsageError("it needs Hypothesis: pip install 'acl_py[testing]'") from None
+        raise _UsageError('it needs Hypothesis: run pip install ".[testing]" in a clone') from None
     if modules:
         sys.path.insert(0, os.getcwd())  # as `python -m` does, and a console script does not
     for module in modules:

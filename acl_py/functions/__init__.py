@@ -19,7 +19,7 @@ from acl_py.functions.gathering import gather_nd, take
 from acl_py.functions.lookups import lookup_table
 from acl_py.functions.ranking import argmax, argmin, top_k
 from acl_py.functions.scattering import scatter
-from acl_py.functions.scatterings import put_along_axis, scatter_elements
+from acl_py.functions.scattering_elements import put_along_axis, scatter_elements
 from acl_py.functions.searching import search_sorted
 from acl_py.functions.shuffling import shuffle_channels
 

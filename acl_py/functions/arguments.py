@@ -1,12 +1,10 @@
-"""Reading the host's kinds of array: NumPy's, lists, scalars, and others' through DLPack."""
+"""Reading and returning other libraries' arrays, through DLPack."""
 
 import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from acl_py.dtypes import DType
 
 
 def is_foreign(value: object) -> bool:
@@ -37,19 +35,3 @@ def to_foreign(array: NDArray[Any], model: Any) -> Any:
             # JAX narrows 64-bit values unless it is told not to.
             return result if np.from_dlpack(result).dtype == array.dtype else array
     return array
-
-
-def converted(value: Any, dtype: DType) -> NDArray[Any]:
-    """Floats may round to a float dtype, but no value changes on its way to any other."""
-    if dtype.kind == "f":
-        return np.asarray(value, dtype)
-    given = np.asarray(value, object)
-    try:
-        with np.errstate(invalid="ignore"):
-            result = given.astype(dtype)
-    except (OverflowError, ValueError, TypeError) as error:
-        raise ValueError(f"these values cannot be {dtype}: {error}") from None
-    changed = given[result.astype(object) != given]
-    if changed.size:
-        raise ValueError(f"{changed[0]!r} is not a value of {dtype}: convert it yourself")
-    return result

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acl_py.dtypes import DType, as_dtype
-from acl_py.functions.arguments import converted, from_foreign, is_foreign, to_foreign
+from acl_py.functions.arguments import from_foreign, is_foreign, to_foreign
 from acl_py.kernels import Kernel
 from acl_py.kernels.copy import CopyKernel
 from acl_py.runtime import host_memory
+from acl_py.runtime.conversion import as_array, refuse_mask
 from acl_py.runtime.device import Device, as_device
 from acl_py.runtime.tensor import Tensor, is_pyopencl_array
 from acl_py.tensor_info import TensorInfo
@@ -55,7 +56,7 @@ class Call:
 
     @property
     def out_dtype(self) -> DType | None:
-        out = self._target or self._host_out
+        out = self._host_out if self._target is None else self._target
         return None if out is None else as_dtype(out.dtype)
 
     def operand(self, value: Any, dtype: DType | None = None) -> Array:
@@ -67,11 +68,7 @@ class Call:
             return _as_tensor(value)
         if is_foreign(value):
             return from_foreign(value)
-        if isinstance(value, np.ndarray) and getattr(value, "mask", None) is not None:
-            raise TypeError("a masked array would lose its mask: pass array.filled(value)")
-        if dtype is None or isinstance(value, np.ndarray | np.generic):
-            return np.asarray(value)
-        return converted(value, dtype)
+        return as_array(value, dtype)
 
     def kernel(self, kind: type[K], *infos: TensorInfo | None, **attributes: object) -> K:
         """The configured kernel. Ask for it before copying anything, so that a refusal is quick."""
@@ -97,7 +94,8 @@ class Call:
             return Tensor.from_numpy(operand, device=self.device)
         else:
             tensor = borrowed
-        return self.copy(operand) if apart_from and tensor._shares_memory(apart_from) else tensor
+        shared = apart_from is not None and tensor._shares_memory(apart_from)
+        return self.copy(operand) if shared else tensor
 
     def empty(self, info: TensorInfo) -> Tensor:
         """A new row-major Tensor, in NumPy's memory if that saves a copy when it is delivered."""
@@ -132,7 +130,7 @@ class Call:
 
     def target(self, info: TensorInfo) -> Tensor | None:
         """`out` as a Tensor if a kernel can write it. Raises unless it fits a result of `info`."""
-        out = self._target or self._host_out
+        out = self._host_out if self._target is None else self._target
         if out is None:
             return None
         if out.shape != info.shape or (out.dtype != info.dtype and self.out_dtype != info.dtype):
@@ -143,6 +141,11 @@ class Call:
         if not isinstance(out, Tensor):
             self._target = self._borrow(out, writable=True)
         return self._target
+
+    def target_or_empty(self, info: TensorInfo) -> Tensor:
+        """Where a kernel should write a result of `info`."""
+        target = self.target(info)
+        return self.empty(info) if target is None else target
 
     def compute(self, kind: type[Kernel[Any]], *inputs: Array, **attributes: object) -> Tensor:
         """Run a kernel whose dst is inferred, for a step on the way to the result."""
@@ -155,7 +158,7 @@ class Call:
         """Run a kernel whose dst is inferred, and deliver that."""
         kernel = self.kernel(kind, *map(info_of, inputs), **attributes)
         info = kernel.config.dst
-        result = self.target(info) or self.empty(info)
+        result = self.target_or_empty(info)
         kernel.run_op(*[self.upload(operand, apart_from=result) for operand in inputs], result)
         return self.deliver(result)
 
@@ -219,6 +222,7 @@ def _writable(out: object) -> NDArray[Any]:
             "out must be a NumPy array, a Tensor, a pyopencl array or a CPU tensor, got "
             f"{type(out).__name__}"
         )
+    refuse_mask(array, "out would keep a stale mask: pass a plain array")
     if not array.flags.writeable:
         raise ValueError("out is read-only")
     return array

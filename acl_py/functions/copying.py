@@ -84,7 +84,7 @@ def concatenate(
     sources, axis = [call.operand(array) for array in arrays], operator.index(axis)
     infos = tuple(map(info_of, sources))
     info = pieces.joined(infos, axis)
-    result = call.target(info) or call.empty(info)
+    result = call.target_or_empty(info)
     tensors = [call.upload(source, apart_from=result) for source in sources]
     for tensor, part in zip(tensors, pieces.slabs(result.info, infos, axis), strict=True):
         call.kernel(CopyKernel, tensor.info, part).run_op(tensor, result._view(part))
@@ -99,7 +99,7 @@ def tile(
 
     (call, source), counts = _begin(src, out, device), _integers(reps)
     info = pieces.tiled(info_of(source), counts)
-    result = call.target(info) or call.empty(info)
+    result = call.target_or_empty(info)
     tensor = call.upload(source, apart_from=result)
     for read, written in pieces.tiles(tensor.info, result.info):
         call.kernel(CopyKernel, read, written).run_op(tensor._view(read), result._view(written))
@@ -118,7 +118,7 @@ def _spread(call: Call, source: Array, shape: tuple[int, ...], dtype: DType) -> 
 
     info = dense(shape, dtype)
     kernel = call.kernel(CopyKernel, info_of(source), info)
-    result = call.target(info) or call.empty(info)
+    result = call.target_or_empty(info)
     kernel.run_op(call.upload(source, apart_from=result), result)
     return call.deliver(result)
 

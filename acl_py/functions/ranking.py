@@ -100,8 +100,8 @@ def top_k(
     source = for_values.operand(src)
     kernel = for_values.kernel(TopKKernel, info_of(source), k=k, axis=axis, largest=largest)
     info = kernel.config.operands["dst"]
-    targets = for_values.target(dense(info.sizes, source.dtype)), for_positions.target(info)
-    if (targets[0] and targets[1] and targets[0]._shares_memory(targets[1])) or (
+    first, second = for_values.target(dense(info.sizes, source.dtype)), for_positions.target(info)
+    if (first is not None and second is not None and first._shares_memory(second)) or (
         all(isinstance(each, np.ndarray) for each in outs) and np.shares_memory(*outs)
     ):
         raise ValueError("the two arrays of out share memory")

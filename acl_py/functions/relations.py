@@ -29,9 +29,13 @@ _UINT64 = np.dtype(np.uint64)
 
 def compare(call: Call, operation: str, lhs: Any, rhs: Any) -> Any:
     """What a comparison function returns."""
-    if type(lhs) in WEAK and (type(rhs) not in WEAK or abs(lhs) > abs(rhs)):
+    if type(lhs) is int and type(rhs) is int:  # no dtype need hold either
+        lhs, rhs = np.int64((lhs > rhs) - (lhs < rhs)), 0
+    elif type(lhs) in WEAK and type(rhs) in WEAK:
+        lhs = np.float64(lhs)
+    elif type(lhs) in WEAK:
         lhs, rhs, operation = rhs, lhs, _RELATIONS[operation][1]
-    if type(rhs) in WEAK and (type(lhs) is not float):
+    if type(rhs) in WEAK:
         lhs = call.operand(lhs)
         # NumPy compares integers with a float as float64, which matters only where that rounds.
         if lhs.dtype.kind in "iu" and (type(rhs) is int or not abs(rhs) >= _EXACT_FLOATS):

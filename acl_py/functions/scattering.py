@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from acl_py.functions.scatterings import Sizes, scatter_into
+from acl_py.functions.scattering_elements import Sizes, scatter_into
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.scatter import ScatterKernel
 from acl_py.kernels.scatter.config import Reduction

@@ -71,7 +71,7 @@ class Dispatcher:
             or memories[-1].read_only
         ):
             self._check_placement(tensors, prepared.config)
-        waits = () if wait_for is None else list(wait_for)
+        waits = () if wait_for is None else _events(wait_for)
         if prepared.guard is not None:
             flag = np.zeros(1, np.uint32)
             lane.run(prepared.guard, memories, waits, result=flag).wait()
@@ -151,3 +151,17 @@ class Dispatcher:
                 actual, [run_rules.QUEUE], queue_is_of_the_device=ours, queue_is_in_order=ordered
             )
         return self.device._lane_for(queue)
+
+
+def _events(wait_for: Iterable[cl.Event]) -> list[cl.Event]:
+    try:
+        each = iter(wait_for)
+    except TypeError:
+        raise TypeError(
+            f"wait_for must be a list of events, got {type(wait_for).__name__}"
+        ) from None
+    events = list(each)
+    for event in events:
+        if not isinstance(event, cl.Event):
+            raise TypeError(f"wait_for must hold only pyopencl events, got {event!r}")
+    return events

@@ -68,7 +68,7 @@ class Kernel(Generic[C]):
         return {}
 
     @classmethod
-    def from_config(cls, config: C, *, device: Device | str | None = None) -> Self:
+    def from_config(cls, config: Config, *, device: Device | str | None = None) -> Self:
         """`configure`, for a configuration that you already have."""
         if not isinstance(config, cls.config_type):
             raise TypeError(f"{cls.__name__} takes a {cls.config_type.__name__}, got {config!r}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, cast
@@ -38,6 +39,21 @@ class _ClassOnly(classmethod):  # type: ignore[type-arg]
         return refuse
 
 
+def _check_arguments(entry: Any, infos: tuple[object, ...], keywords: dict[str, object]) -> None:
+    """Raise in the operator's terms, where Python would name a constructor that nobody called."""
+    signature, op = inspect.signature(entry), entry.config_type.op
+    names = list(signature.parameters)
+    takes = f"{op} takes {', '.join(names)}"
+    for keyword in keywords:
+        if keyword not in names:
+            hint = "".join(f" (is it {n!r}?)" for n in difflib.get_close_matches(keyword, names, 1))
+            raise TypeError(f"unknown keyword {keyword!r}{hint}: {takes}") from None
+    try:
+        signature.bind(*infos, **keywords)
+    except TypeError as error:
+        raise TypeError(f"{error}: {takes}") from None
+
+
 def entry_points(config_type: Callable[P, Config]) -> tuple[Validate[P], Configure[P]]:
     """A kernel class's two entry points: `validate, configure = entry_points(MyConfig)`."""
     build: Any = config_type
@@ -47,7 +63,11 @@ def entry_points(config_type: Callable[P, Config]) -> tuple[Validate[P], Configu
 
         It needs no OpenCL, unless `device` is given to add that device's rules.
         """
-        config = build(*infos, **attributes)
+        try:
+            config = build(*infos, **attributes)
+        except TypeError:
+            _check_arguments(validate, infos, attributes)
+            raise
         if device is None:
             return validate_config(config, None)
         from acl_py.runtime.device import as_device
@@ -61,7 +81,12 @@ def entry_points(config_type: Callable[P, Config]) -> tuple[Validate[P], Configu
 
         Raises ValidationError on a refusal, and DeviceError if there is no usable device.
         """
-        return cls.from_config(build(*infos, **attributes), device=device)
+        try:
+            config = build(*infos, **attributes)
+        except TypeError:
+            _check_arguments(validate, infos, attributes)
+            raise
+        return cls.from_config(config, device=device)
 
     parameter = inspect.Parameter
     fields = sorted(inspect.signature(build).parameters.values(), key=lambda p: p.name == "profile")

@@ -3,7 +3,9 @@
 try:
     import onnx  # noqa: F401
 except ImportError as error:
-    raise ImportError("ONNX models need the onnx extra: pip install 'acl_py[onnx]'") from error
+    raise ImportError(
+        'ONNX models need the onnx extra: run pip install ".[onnx]" in a clone'
+    ) from error
 
 from acl_py.onnx.graph import ModelError
 from acl_py.onnx.report import NodeReport, RefusedModelError, Report, Verdict

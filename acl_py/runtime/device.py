@@ -45,6 +45,8 @@ class Device:
     @staticmethod
     def find(name: str) -> Device:
         """The best device of a kind, "gpu" or "cpu", or whose name or driver contains `name`."""
+        if not isinstance(name, str):
+            raise TypeError(f'name must be "gpu", "cpu" or a part of a name, got {name!r}')
         process.enter()
         return _find(name)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acl_py.dtypes import DType, as_dtype
+from acl_py.runtime.conversion import as_array
 from acl_py.runtime.device import Device, as_device
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 class Tensor:
     """Data on a device. Get one from `from_numpy`, `empty` or `from_pyopencl`.
 
-    Indexing with integers, slices, `...` and `None` gives a view, as in NumPy.
+    Indexing with integers, slices, `...` and `None` gives a view, as in NumPy. `len`, iteration
+    and `bool` are NumPy's too, and `bool` waits for the device.
     """
 
     __slots__ = ("__weakref__", "_device", "_info", "_memory")
@@ -57,8 +59,7 @@ class Tensor:
         """
         if info is not None:
             _require_info(info)
-        typed = info is None or isinstance(array, np.ndarray | np.generic)
-        values = np.asarray(array, None if typed or info is None else info.dtype)
+        values = as_array(array, None if info is None else info.dtype)
         dense = TensorInfo(values.shape, values.dtype)
         info = dense if info is None else _fitted(info, dense)
         tensor = Tensor.empty(info, device=device)
@@ -142,6 +143,22 @@ class Tensor:
 
     def __getitem__(self, key: Any) -> Tensor:
         return self._view(self._info.view(key))
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a Tensor of rank 0 has no length, and cannot be iterated over")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __bool__(self) -> bool:
+        if self._info.size != 1:
+            raise ValueError(
+                f"the truth value of a Tensor of shape {self.shape} is ambiguous: use "
+                "tensor.numpy().any() or .all()"
+            )
+        return bool(self.numpy())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:

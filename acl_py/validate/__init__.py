@@ -4,7 +4,7 @@ These names are for declaring an operator of your own.
 """
 
 from acl_py.validate.attributes import DTypeName
-from acl_py.validate.config import Config
+from acl_py.validate.config import Config, OptionalInfo
 from acl_py.validate.device_rules import DeviceInfo, arithmetic_rules, device
 from acl_py.validate.rules import Finding, Rule
 from acl_py.validate.schema import inferred
@@ -21,6 +21,7 @@ __all__ = [
     "Every",
     "Finding",
     "Operand",
+    "OptionalInfo",
     "Rule",
     "Status",
     "ValidationError",

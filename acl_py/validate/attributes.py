@@ -85,4 +85,10 @@ class Domain:
         options = [f"one of {listed}"] * bool(listed) + ["an integer"] * integers
         text = f"{name} is {', or '.join(options)}"
         condition = Term(holds, text, "domain", (Attribute(name),))
-        return Rule(f"{op}.{name.replace('_', '-')}", condition, why=f"{name} has an unknown value")
+        why = f"{name} has an unknown value"
+        if self.dtypes:
+            why += (
+                ", or an ambiguous one: 'i8' and 'u8' mean int64 and uint64 to NumPy, and int8 and "
+                "uint8 to OpenVINO"
+            )
+        return Rule(f"{op}.{name.replace('_', '-')}", condition, why=why)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -109,10 +110,15 @@ def _dtype_cost(old: DType, new: DType) -> float:
 def _shape_cost(old: Shape, new: Shape) -> float:
     if (1,) * len(new) + old == (1,) * len(old) + new:  # they differ only in leading 1s
         return _LOSSLESS
+    if new == (*old, 1):
+        return _NARROWING
     if [size for size in old if size != 1] == [size for size in new if size != 1]:
         return _MEANING
     if len(old) == len(new):
         moved = sum(a is not None and a != b for a, b in zip(old, new, strict=True))
     else:
         moved = max(abs(len(old) - len(new)), len(set(old) ^ set(new)))
-    return _RESIZING + moved / 2 + (0 in new) if moved else _LOSSLESS
+    if not moved:
+        return _LOSSLESS
+    before, after = (math.log2(math.prod(size or 1 for size in shape)) for shape in (old, new))
+    return _RESIZING + moved / 2 + (0 in new) + min(abs(after - before) / 8, 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import attrs
 
@@ -25,8 +25,12 @@ if TYPE_CHECKING:
     class _Base:
         device: Device | str | None = attrs.field(default=None, kw_only=True)
 
+    # A kernel's config always has its dst, so reading it must need no check for None.
+    OptionalInfo: TypeAlias = TensorInfo | Any
+
 else:
     _Base = object
+    OptionalInfo = TensorInfo | None
 
 _PLAIN = (str, bool, int, type(None))
 

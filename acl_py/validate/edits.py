@@ -106,6 +106,8 @@ class Editor:
             return
         elif member in ("shape", "dtype", "padding", "layout"):
             yield Edit(name, member, value)
+            if member == "shape":  # a forgotten last axis, as of flat indices, has no inverse
+                yield Edit(name, member, (*info.shape, 1))
         elif member == "rank" and type(value) is int:
             yield from (Edit(name, "shape", shape) for shape in _of_rank(info.shape, value))
         elif member in ("size", "nbytes") and info.rank and not info.dynamic and info.size:

@@ -20,7 +20,7 @@ from acl_py.kernels import (
     element,
     entry_points,
 )
-from acl_py.validate import Attribute, Config, Operand, Rule, function, inferred
+from acl_py.validate import Attribute, Config, Operand, OptionalInfo, Rule, function, inferred
 
 # 1. What a call is, and when it means something.
 src, dst, axis = Operand("src"), Operand("dst"), Attribute("axis")
@@ -37,7 +37,7 @@ class RollConfig(Config):
     inferred_dst = inferred(src.shape, src.dtype)
 
     src: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     shift: int = attrs.field(kw_only=True)
     axis: int = attrs.field(default=0, kw_only=True)
 

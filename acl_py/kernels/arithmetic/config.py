@@ -6,7 +6,15 @@ import attrs
 
 from acl_py.kernels.elementwise.declaring import shape_rules
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Attribute, Config, Operand, Rule, arithmetic_rules, inferred
+from acl_py.validate import (
+    Attribute,
+    Config,
+    Operand,
+    OptionalInfo,
+    Rule,
+    arithmetic_rules,
+    inferred,
+)
 
 Operation: TypeAlias = Literal[
     "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "fmod", "and", "or"
@@ -44,5 +52,5 @@ class ArithmeticConfig(Config):
 
     lhs: TensorInfo
     rhs: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     operation: Operation = attrs.field(default="add", kw_only=True)

@@ -6,7 +6,7 @@ import attrs
 
 from acl_py.kernels.elementwise.declaring import shape_rules
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Attribute, Config, Operand, Rule, inferred
+from acl_py.validate import Attribute, Config, Operand, OptionalInfo, Rule, inferred
 
 Relation: TypeAlias = Literal[
     "greater", "greater_equal", "less", "less_equal", "equal", "not_equal"
@@ -52,5 +52,5 @@ class ComparisonConfig(Config):
 
     lhs: TensorInfo
     rhs: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     operation: Relation = attrs.field(default="greater", kw_only=True)

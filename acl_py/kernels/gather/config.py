@@ -6,7 +6,15 @@ from acl_py.dtypes import INTEGERS
 from acl_py.kernels.axes import along
 from acl_py.kernels.indices import Bounds
 from acl_py.tensor_info import Shape, TensorInfo
-from acl_py.validate import Attribute, Config, Operand, Rule, dynamic_function, inferred
+from acl_py.validate import (
+    Attribute,
+    Config,
+    Operand,
+    OptionalInfo,
+    Rule,
+    dynamic_function,
+    inferred,
+)
 from acl_py.validate.terms import Term
 
 src, indices, dst = map(Operand, ("src", "indices", "dst"))
@@ -35,7 +43,7 @@ class GatherConfig(Config):
 
     src: TensorInfo
     indices: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     axis: int = attrs.field(default=0, kw_only=True)
     bounds: Bounds = attrs.field(default="skip", kw_only=True)
     wrap_negative: bool = attrs.field(default=False, kw_only=True)
@@ -93,7 +101,7 @@ class GatherNDConfig(Config):
 
     src: TensorInfo
     indices: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     batch_dims: int = attrs.field(default=0, kw_only=True)
     bounds: Bounds = attrs.field(default="skip", kw_only=True)
     wrap_negative: bool = attrs.field(default=False, kw_only=True)

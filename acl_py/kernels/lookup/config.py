@@ -8,7 +8,7 @@ import attrs
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.lookup.rules import INFERRED_DST, PROFILES, RULES, axes_named
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Config
+from acl_py.validate import Config, OptionalInfo
 
 AxisName: TypeAlias = Literal["xyf", "batch", "feature", "y", "x"]
 
@@ -24,7 +24,7 @@ class LookupTableConfig(Config):
 
     src: TensorInfo
     indices: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     axis: int | AxisName = attrs.field(default="xyf", kw_only=True)
     bounds: Bounds = attrs.field(default="skip", kw_only=True)
     wrap_negative: bool = attrs.field(default=False, kw_only=True)

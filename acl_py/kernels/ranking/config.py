@@ -6,7 +6,15 @@ import attrs
 
 from acl_py.kernels.axes import along
 from acl_py.tensor_info import Shape, TensorInfo
-from acl_py.validate import Attribute, Config, Operand, Rule, dynamic_function, inferred
+from acl_py.validate import (
+    Attribute,
+    Config,
+    Operand,
+    OptionalInfo,
+    Rule,
+    dynamic_function,
+    inferred,
+)
 from acl_py.validate.terms import Term
 
 src, dst = map(Operand, ("src", "dst"))
@@ -42,7 +50,7 @@ class ArgMinMaxConfig(Config):
     inferred_dst = inferred(_one_each, "int64")
 
     src: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     operation: Literal["max", "min"] = attrs.field(default="max", kw_only=True)
     axis: int = attrs.field(default=0, kw_only=True)
     keepdims: bool = attrs.field(default=False, kw_only=True)
@@ -71,7 +79,7 @@ class TopKConfig(Config):
     inferred_dst = inferred(_k_each, "int64")
 
     src: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     k: int = attrs.field(kw_only=True)
     axis: int = attrs.field(default=-1, kw_only=True)
     largest: bool = attrs.field(default=True, kw_only=True)

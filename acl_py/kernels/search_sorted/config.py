@@ -4,7 +4,7 @@ import attrs
 
 from acl_py.kernels.search_sorted.rules import INFERRED_DST, PROFILES, RULES
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Config, DTypeName
+from acl_py.validate import Config, DTypeName, OptionalInfo
 
 
 @attrs.frozen
@@ -18,6 +18,6 @@ class SearchSortedConfig(Config):
 
     sorted_sequence: TensorInfo
     values: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     right: bool = attrs.field(default=False, kw_only=True)
     out_dtype: DTypeName | None = attrs.field(default=None, kw_only=True)

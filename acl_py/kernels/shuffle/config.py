@@ -4,7 +4,7 @@ import attrs
 
 from acl_py.kernels.shuffle.rules import INFERRED_DST, PROFILES, RULES
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Config
+from acl_py.validate import Config, OptionalInfo
 
 
 @attrs.frozen
@@ -17,6 +17,6 @@ class ShuffleChannelsConfig(Config):
     inferred_dst = INFERRED_DST
 
     src: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
     group: int = attrs.field(kw_only=True)
     axis: int = attrs.field(default=1, kw_only=True)

@@ -15,7 +15,7 @@ from acl_py.kernels.elementwise import Elementwise
 from acl_py.kernels.elementwise.declaring import draw_shapes, shape_rules
 from acl_py.kernels.references import native, require
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Config, Operand, Rule, inferred
+from acl_py.validate import Config, Operand, OptionalInfo, Rule, inferred
 from acl_py.window import Window
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class WhereConfig(Config):
     condition: TensorInfo
     x: TensorInfo
     y: TensorInfo
-    dst: TensorInfo | None = None
+    dst: OptionalInfo = None
 
 
 def _build(draw: Draw) -> WhereConfig:

@@ -120,11 +120,11 @@ def scatter_into(
     target = call.target(given)
     # Anything else is done in a copy, so that `out` keeps its values if an index is stray.
     in_place = target if out is data else None
-    dst = given if in_place else dense(source.shape, given.dtype)
+    dst = dense(source.shape, given.dtype) if in_place is None else given
     inputs = list(zip((values, where), shapes(source.shape, where.shape), strict=True))
     infos = [_stretched(info_of(operand), shape) for operand, shape in inputs]
     kernel = call.kernel(kind, *infos, dst, **attributes)
-    result = in_place or call.copy(source)
+    result = call.copy(source) if in_place is None else in_place
     uploaded = [(call.upload(operand, apart_from=result), shape) for operand, shape in inputs]
     kernel.run_op(*[each._view(_stretched(each.info, shape)) for each, shape in uploaded], result)
     return call.deliver(result)
