@@ -181,3 +181,11 @@ def test_explain_accounts_for_every_variant():
 def test_a_few_updates_into_a_huge_dst_need_little_scratch():
     infos = Info((100,), "F32"), Info((100, 1), "S32"), Info((2**27,), "F32")
     assert acl.ScatterKernel.configure(*infos).explain().scratch_bytes < 100_000
+
+
+def test_kernels_that_share_a_program_take_turns_on_their_own_tensors():
+    calls = [rows(count) for count in (3, 3, 4)]
+    first, second = adder(calls[0]), adder(calls[2])
+    for at in (0, 0, 1, 0, 2, 0, 2, 2, 1):
+        (second if at == 2 else first).run_op(*calls[at])
+    assert [tensors[2].numpy()[1, 0] for tensors in calls] == [5 + 4 * 3, 5 + 2 * 3, 5 + 3 * 4]

@@ -41,6 +41,7 @@ class Dispatcher:
         key = (None, *((info, VECTOR_ALIGNMENT) for info in config.operands.values()))
         self._plans: dict[tuple[Any, ...], Prepared] = {key: self.configured}
         self._evicting = threading.Lock()
+        self._latest: tuple[list[Any], Prepared] = [], self.configured
 
     def forcing(self, variant: str, wide: bool, local_size: int | None) -> Dispatcher:
         names = [each.name for each in self._kind.variants]
@@ -60,26 +61,30 @@ class Dispatcher:
         queue: cl.CommandQueue | None,
         wait_for: Iterable[cl.Event] | None,
     ) -> cl.Event:
-        prepared = self.prepare(tensors, window)
-        lane = self.device._lane if queue is None else self._lane_for(queue, prepared.config)
-        memories = [tensor._memory for tensor in tensors]
-        spaces = [memory.space for memory in memories]
-        devices = [tensor._device for tensor in tensors]
-        if (
-            spaces.count(spaces[-1]) > 1
-            or devices.count(self.device) < len(devices)
-            or memories[-1].read_only
-        ):
+        call: list[Any] = [window]
+        memories = []
+        try:
+            for tensor in tensors:
+                call.append(tensor._serial)
+                memories.append(tensor._memory)
+        except AttributeError:
+            self._check_types(tensors, window)
+        # A Tensor never changes, so the checks of the latest call hold for a repeat of it.
+        latest, prepared = self._latest
+        if call != latest:
+            prepared = self.prepare(tensors, window)
             self._check_placement(tensors, prepared.config)
+            latest, self._latest = call, (call, prepared)
+        lane = self.device._lane if queue is None else self._lane_for(queue, prepared.config)
         waits = () if wait_for is None else _events(wait_for)
         if prepared.guard is not None:
             flag = np.zeros(1, np.uint32)
-            lane.run(prepared.guard, memories, waits, result=flag).wait()
+            lane.run(prepared.guard, memories, latest, waits, result=flag).wait()
             if flag[0]:
                 assert self._kind.guard is not None
                 readers = {name: t.numpy for name, t in zip(self._names, tensors, strict=True)}
                 raise self._kind.guard.error(prepared.config, readers)
-        return lane.run(prepared.work, memories, waits)
+        return lane.run(prepared.work, memories, latest, waits)
 
     def prepare(self, tensors: Sequence[Tensor], window: Window | None) -> Prepared:
         try:
@@ -127,6 +132,11 @@ class Dispatcher:
             raise TypeError(f"window must be a Window, got {type(window).__name__}")
 
     def _check_placement(self, tensors: Sequence[Tensor], actual: Config) -> None:
+        spaces = [tensor._memory.space for tensor in tensors]
+        devices = [tensor._device for tensor in tensors]
+        is_plain = spaces.count(spaces[-1]) == 1 and devices.count(self.device) == len(devices)
+        if is_plain and not tensors[-1]._memory.read_only:
+            return
         *inputs, (_, dst) = named = list(zip(self._names, tensors, strict=True))
         programs = self.device._lane.programs  # one for each context and device
         foreign = tuple(name for name, t in named if t._device._lane.programs is not programs)

@@ -28,7 +28,7 @@ class Executable:
     """`Commands` with their kernels compiled, so that a run only fills in the buffers."""
 
     def __init__(self, commands: Commands, programs: Programs) -> None:
-        self.scratch = commands.scratch
+        self.scratch, self._set_by = commands.scratch, programs.set_by
         self.steps: list[tuple[Any, ...]] = []
         for step in commands.steps:
             given = step.arguments
@@ -38,17 +38,24 @@ class Executable:
             self.steps.append((kernel, step.global_size, step.local_size, fixed, holes))
 
     def enqueue(
-        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event]
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
     ) -> cl.Event:
         """Enqueue the steps in order. The caller holds `Programs.launching`."""
         try:
-            event = None
-            for kernel, size, local_size, fixed, holes in self.steps:
-                wait_for = waits if event is None else None
-                arguments = fixed.copy()
-                for at, number in holes:
-                    arguments[at] = buffers[number]
-                event = kernel(queue, size, local_size, *arguments, wait_for=wait_for)
+            event, set_by = None, self._set_by
+            for step in self.steps:
+                kernel, size, local_size, fixed, holes = step
+                wait_for = waits if waits and event is None else None
+                # Setting arguments costs as much as the launch, and a kernel remembers them.
+                last_step, last_call = set_by.get(id(kernel), (None, None))
+                if last_step is not step or last_call is not call or self.scratch:
+                    arguments = fixed.copy()
+                    for at, number in holes:
+                        arguments[at] = buffers[number]
+                    set_by[id(kernel)] = None, None
+                    kernel.set_args(*arguments)
+                    set_by[id(kernel)] = step, call
+                event = cl.enqueue_nd_range_kernel(queue, kernel, size, local_size, None, wait_for)
             return event or cl.enqueue_marker(queue, waits)
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
@@ -89,27 +96,33 @@ class Lane:
         self,
         executable: Executable,
         memories: Sequence[Memory],
+        call: object,
         wait_for: Sequence[cl.Event] = (),
         *,
         result: np.ndarray[Any, Any] | None = None,
     ) -> cl.Event:
         """Enqueue the steps, which read `memories` and write the last of them.
 
+        `call` is an object that is only ever passed with these memories.
         With `result` they write only scratch memory, whose first buffer is copied into it.
         """
         process.enter()
         queue, written = self.queue, memories[-1] if result is None else None
         with self.programs.launching:
             # All allocation comes first, so that a failure leaves dst untouched.
-            buffers = [memory.buffer for memory in memories]
-            buffers += [self._scratch(nbytes) for nbytes in executable.scratch]
-            waits = list(wait_for)
+            buffers, waits = [], [*wait_for]
             for memory in memories:
+                buffers.append(memory.buffer)
                 if memory.events or len(memory.last_use) > (self in memory.last_use):
                     waits += memory.hazards(self, writing=memory is written)
-            event = executable.enqueue(queue, buffers, waits)
+            for nbytes in executable.scratch:
+                buffers.append(self._scratch(nbytes))
+            event = executable.enqueue(queue, buffers, waits, call)
             for memory in memories:
-                memory.record(self, event, writing=memory is written)
+                if memory is not written and self in memory.last_use:
+                    memory.last_use[self] = event  # the common case of `record`, without a call
+                else:
+                    memory.record(self, event, writing=memory is written)
                 if memory.borrowed:
                     self._hold(event, memory)
             if result is not None:

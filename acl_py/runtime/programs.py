@@ -24,6 +24,7 @@ class Programs:
 
     Attributes:
         launching: Held while anything is enqueued, and while a kernel's arguments are set.
+        set_by: For each kernel's id, the step and the call whose arguments it holds.
     """
 
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
@@ -31,6 +32,7 @@ class Programs:
         self._programs: dict[Build, cl.Program] = {}
         self._kernels: dict[tuple[Build, str], cl.Kernel] = {}
         self.launching = threading.RLock()
+        self.set_by: dict[int, tuple[object, object]] = {}
 
     @staticmethod
     def of(queue: cl.CommandQueue) -> "Programs":
@@ -67,7 +69,7 @@ class Programs:
             kernel.set_scalar_arg_dtypes(
                 [np.dtype(f"V{len(a)}") if isinstance(a, bytes) else None for a in launch.arguments]
             )
-            self._kernels[key] = kernel
+            self._kernels.setdefault(key, kernel)  # another thread may have been quicker
         return self._kernels[key]
 
     def _compile(self, build: Build) -> cl.Program:

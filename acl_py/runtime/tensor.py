@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,8 @@ from acl_py.tensor_info import TensorInfo
 if TYPE_CHECKING:
     from pyopencl.array import Array
 
+_SERIALS = itertools.count()
+
 
 class Tensor:
     """Data on a device. Get one from `from_numpy`, `empty` or `from_pyopencl`.
@@ -28,10 +31,11 @@ class Tensor:
     and `bool` are NumPy's too, and `bool` waits for the device.
     """
 
-    __slots__ = ("__weakref__", "_device", "_info", "_memory")
+    __slots__ = ("__weakref__", "_device", "_info", "_memory", "_serial")
     _info: TensorInfo
     _device: Device
     _memory: Memory
+    _serial: int  # names it without keeping it alive
 
     def __init__(self) -> None:
         raise TypeError("use Tensor.from_numpy, Tensor.empty or Tensor.from_pyopencl")
@@ -40,6 +44,7 @@ class Tensor:
     def _over(info: TensorInfo, device: Device, memory: Memory) -> Tensor:
         tensor = object.__new__(Tensor)
         tensor._info, tensor._device, tensor._memory = info, device, memory
+        tensor._serial = next(_SERIALS)
         return tensor
 
     @staticmethod
