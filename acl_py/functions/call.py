@@ -64,8 +64,10 @@ class Call:
 
         A list or a Python scalar takes `dtype`, if one is given.
         """
-        if on_device(value):
-            return _as_tensor(value)
+        if isinstance(value, Tensor):
+            return value
+        if is_pyopencl_array(value):
+            return Tensor.from_pyopencl(value)
         if is_foreign(value):
             return from_foreign(value)
         return as_array(value, dtype)

@@ -121,20 +121,28 @@ def scatter_into(
     # Anything else is done in a copy, so that `out` keeps its values if an index is stray.
     in_place = target if out is data else None
     dst = dense(source.shape, given.dtype) if in_place is None else given
-    inputs = list(zip((values, where), shapes(source.shape, where.shape), strict=True))
-    infos = [_stretched(info_of(operand), shape) for operand, shape in inputs]
+    blocks, places = shapes(source.shape, where.shape)
+    infos = _stretched(info_of(values), blocks), _stretched(info_of(where), places)
     kernel = call.kernel(kind, *infos, dst, **attributes)
     result = call.copy(source) if in_place is None else in_place
-    uploaded = [(call.upload(operand, apart_from=result), shape) for operand, shape in inputs]
-    kernel.run_op(*[each._view(_stretched(each.info, shape)) for each, shape in uploaded], result)
+    values, where = call.upload(values, apart_from=result), call.upload(where, apart_from=result)
+    if values.shape != blocks:
+        values = values._view(_stretched(values.info, blocks))
+    if where.shape != places:
+        where = where._view(_stretched(where.info, places))
+    kernel.run_op(values, where, result)
     return call.deliver(result)
 
 
-@functools.lru_cache(maxsize=256)
 def _stretched(info: TensorInfo, shape: Sizes) -> TensorInfo:
+    return info if info.shape == shape else _broadcast(info, shape)
+
+
+@functools.lru_cache(maxsize=256)
+def _broadcast(info: TensorInfo, shape: Sizes) -> TensorInfo:
     """`info` as a broadcast view. If it cannot be one it is left for a rule to refuse."""
     pairs = zip(reversed(info.shape), reversed(shape), strict=False)
-    if info.shape == shape or info.rank > len(shape) or any(n not in (1, m) for n, m in pairs):
+    if info.rank > len(shape) or any(n not in (1, m) for n, m in pairs):
         return info
     region = broadcast_to(info.region, shape)
     return TensorInfo(shape, info.dtype, strides=region.strides, offset=region.start)

@@ -14,7 +14,7 @@ from acl_py.tensor_info import TensorInfo
 def index_operand(call: Call, indices: Any) -> Array:
     """`call.operand`, except that an empty list holds integers."""
     operand = call.operand(indices)
-    if isinstance(indices, list | tuple) and 0 in operand.shape:
+    if isinstance(indices, (list, tuple)) and 0 in operand.shape:
         return np.empty(operand.shape, np.int64)
     return operand
 

@@ -106,7 +106,7 @@ class Tensor:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._info.sizes
+        return self._info.shape  # type: ignore[return-value]  # a Tensor has no dynamic size
 
     @property
     def dtype(self) -> DType:
