@@ -14,7 +14,6 @@ CASES = [
     case
     for path in sorted(Path(__file__).with_name("conformance").glob("*.jsonl"))
     for case in map(json.loads, path.read_text().splitlines())
-    if case["op"] in KERNELS
 ]
 
 

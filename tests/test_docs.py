@@ -46,6 +46,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_and_page_is_reachable():
     text = "\n".join(page.read_text() for page in PAGES)
+    assert all(getattr(acl, each).__name__ == each for each in acl.__all__)
     assert [each for each in acl.__all__ if not re.search(rf"[`.]{each}\b", text)] == []
     assert [name(page) for page in PAGES[1:] if page.name not in text] == []
 

@@ -255,7 +255,9 @@ def test_without_a_driver_validate_works_and_the_error_names_the_fix():
 def test_validating_imports_no_opencl():
     assert not python("""
         import sys
+        assert "acl_py.kernels" not in sys.modules
         from acl_py.kernels.kernel import KERNELS
+        assert len(KERNELS) == sum(name.endswith("Kernel") for name in acl.__all__)
         assert all(kind.cases.example.validate() for kind in KERNELS.values())
         assert "pyopencl" not in sys.modules
     """)

@@ -11,6 +11,7 @@ from acl_py.kernels.variant import Guard, Prelude, Variant
 from acl_py.runtime.errors import DeviceError
 from acl_py.validate import Config
 from acl_py.validate.config import validate
+from acl_py.validate.registry import Registry
 from acl_py.window import Window
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound=Config)
 
-KERNELS: dict[str, type[Kernel[Any]]] = {}
+KERNELS: Registry[type[Kernel[Any]]] = Registry()
 
 
 class Kernel(Generic[C]):

@@ -11,6 +11,7 @@ import attrs
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import json_form
 from acl_py.validate.device_rules import DeviceInfo
+from acl_py.validate.registry import Registry
 from acl_py.validate.rules import Rule
 from acl_py.validate.schema import Schema
 from acl_py.validate.status import Status
@@ -34,7 +35,7 @@ else:
 
 _PLAIN = (str, bool, int, type(None))
 
-CONFIG_TYPES: dict[str, type[Config]] = {}
+CONFIG_TYPES: Registry[type[Config]] = Registry()
 
 
 @attrs.frozen
@@ -60,7 +61,10 @@ class Config(_Base):
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
         if "op" in vars(cls):
-            earlier = CONFIG_TYPES.get(cls.op, cls)
+            is_ours = cls.__module__.startswith(
+                "acl_py."
+            )  # and so may be what the table is loading
+            earlier = (CONFIG_TYPES.declared if is_ours else CONFIG_TYPES).get(cls.op, cls)
             # The same class again is a notebook cell or a module that was run twice.
             if (earlier.__module__, earlier.__name__) != (cls.__module__, cls.__name__):
                 raise TypeError(f"the operator name {cls.op!r} is taken by {earlier!r}")
