@@ -76,10 +76,10 @@ def _parser() -> argparse.ArgumentParser:
         help="also time every capable variant, or those that match",
     )
     add(
-        "--batches",
+        "--rounds",
         type=_count,
-        default=timing.batches,
-        help="of about 12 ms, whose median is taken; more suit a noisy host (default: %(default)s)",
+        default=timing.rounds,
+        help="time us and the closest peers in turn this often, and take medians; for a noisy host",
     )
     add(
         "--jobs",
@@ -166,7 +166,7 @@ def main(argv: Sequence[str]) -> int:
         device = acl.Device.find(options.device) if options.device else acl.Device.default()
     except acl.DeviceError as error:
         parser.error(str(error))
-    on_cpu, timing.batches = device.kind == "cpu", options.batches
+    on_cpu, timing.rounds = device.kind == "cpu", options.rounds
 
     selection = Selection(tuple(options.suite), tuple(options.only), tuple(options.skip))
     wanted = selection.wanted

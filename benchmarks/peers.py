@@ -33,9 +33,9 @@ class Peer:
     def __init__(self, on_cpu: bool) -> None:
         self.library: Any = importlib.import_module(self.module)
 
-    def time(self, case: Case, expected: Array) -> Timing | None:
+    def time(self, case: Case, expected: Array, only: str | None = None) -> Timing | None:
         """The fastest idiom that gives a right result, or None if this peer sits the case out."""
-        idioms = self._idioms(case)
+        idioms = [idiom for idiom in self._idioms(case) if only in (None, str(idiom))]
         if not idioms:
             return None
         try:

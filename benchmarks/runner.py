@@ -1,6 +1,7 @@
 """Turns planned rows into measured ones."""
 
 import functools
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import attrs
 
 import acl_py as acl
+from benchmarks import timing
 from benchmarks.case import CORES, Array, Case
 from benchmarks.ours import Resident, attempt, time_round_trip
 from benchmarks.peers import Peer
@@ -16,6 +18,7 @@ from benchmarks.suites import Task, matches
 
 # Each prepared task holds up to a gigabyte.
 _WAVE = min(2 * CORES, 24)
+_CLOSE = 2.5  # a peer within this factor of the fastest might be the fastest in another round
 
 
 @attrs.frozen
@@ -28,6 +31,12 @@ class _Prepared:
 def _prepare(task: Task) -> _Prepared:
     case = task.make()
     return _Prepared(case, case.reference(), case.operator.least_bytes(case))
+
+
+def _median(timings: Sequence[Timing | None]) -> Timing:
+    """The middle one, unless one failed."""
+    ranked = sorted(filter(None, timings), key=lambda each: each.seconds or 0)
+    return ranked[0 if ranked[0].error else len(ranked) // 2]
 
 
 @attrs.frozen
@@ -60,7 +69,9 @@ class Runner:
                 except Exception as error:
                     yield attrs.evolve(row, ours=Timing.failed(error))
                 else:
-                    yield row if row.suite == "cliffs" else self._beside(row, data.case, peers())
+                    if row.suite != "cliffs":
+                        row = self._beside(row, data.case, peers())
+                    yield self._in_rounds(row, data, resident)
 
     def _ours(self, row: Row, data: _Prepared, resident: Resident) -> Row:
         kernel = resident.configure(ordered=row.ordered)
@@ -88,9 +99,26 @@ class Runner:
             round_trip=attempt(round_trip, "round trip") if row.suite == "sweep" else None,
         )
 
+    def _in_rounds(self, row: Row, data: _Prepared, resident: Resident) -> Row:
+        """Time us and our close rivals in turn, so that a host whose speed drifts slows both."""
+        if timing.rounds == 1 or row.our_errors:
+            return row
+        times = {name: row.peers[name].seconds or math.inf for name in row.rivals}
+        close = [name for name in times if times[name] < _CLOSE * min(times.values())]
+        kernel, ours = resident.configure(ordered=row.ordered), [row.ours]
+        theirs: dict[str, list[Timing | None]] = {name: [row.peers[name]] for name in close}
+        for _ in range(timing.rounds - 1):
+            ours.append(resident.time_kernel(kernel, ordered=row.ordered))
+            for name in close:
+                theirs[name].append(
+                    self.peers[name].time(data.case, data.expected, row.peers[name].how)
+                )
+        peers = dict(row.peers) | {name: _median(each) for name, each in theirs.items()}
+        return attrs.evolve(row, ours=_median(ours), peers=peers)
+
     def _peers(self, data: _Prepared) -> dict[str, Timing]:
         timings = {name: peer.time(data.case, data.expected) for name, peer in self.peers.items()}
-        return {name: timing for name, timing in timings.items() if timing}
+        return {name: each for name, each in timings.items() if each}
 
     def _beside(self, row: Row, case: Case, peers: dict[str, Timing]) -> Row:
         promises_order = row.ordered and case.any_order is not None

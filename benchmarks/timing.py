@@ -11,9 +11,11 @@ from benchmarks.turns import alone
 T = TypeVar("T")
 
 _BATCH_SECONDS = 0.012
-batches = 5  # --batches sets it
+_BATCHES = 5
 # A call this long is far above the clock's noise, and repeating it would take over the run.
 _LONG_SECONDS = 0.5
+
+rounds = 1  # how often each row is measured; --rounds sets it
 
 
 def measure(
@@ -39,4 +41,4 @@ def measure(
         estimate = batch(fill(single))
         if min(single, estimate) > give_up_above:
             return estimate
-        return statistics.median(batch(fill(estimate)) for _ in range(batches))
+        return statistics.median(batch(fill(estimate)) for _ in range(_BATCHES))

@@ -29,13 +29,13 @@ class Orders:
 def run(orders: Orders, tasks: Sequence[tuple[float, int]], jobs: int) -> Iterator[Row]:
     """The rows of each task, given as its scale and its number at that scale, in order."""
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, context, _join, (turns.Turns(context), timing.batches)) as pool:
+    with ProcessPoolExecutor(jobs, context, _join, (turns.Turns(context), timing.rounds)) as pool:
         for rows in pool.map(functools.partial(_run_one, orders), tasks):
             yield from rows
 
 
-def _join(shared: turns.Turns, batches: int) -> None:
-    turns.shared, timing.batches = shared, batches
+def _join(shared: turns.Turns, rounds: int) -> None:
+    turns.shared, timing.rounds = shared, rounds
 
 
 @functools.cache

@@ -172,7 +172,7 @@ def _note(log, state):
 @pytest.mark.slow
 def test_nothing_else_runs_while_one_process_times(tmp_path):
     context, log = multiprocessing.get_context("spawn"), tmp_path / "log"
-    with ProcessPoolExecutor(3, context, workers._join, (turns.Turns(context), 5)) as pool:
+    with ProcessPoolExecutor(3, context, workers._join, (turns.Turns(context), 1)) as pool:
         list(pool.map(_take_turns, [log] * 30))
     running = Counter()
     for mark, state in map(str.split, log.read_text().splitlines()):

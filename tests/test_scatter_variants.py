@@ -63,7 +63,7 @@ def test_64_bit_offsets(variant):
         ("sort", 70_000, (300, 300), 2, "float32-add"),  # three passes, several tiles for a group
         ("sort", 2049, (257, 16), 1, "float32-add"),  # just over a tile, and a digit
         ("sort", 9_000, (2,), 1, "float32-add"),  # a long run of several tiles
-        ("owner", 50, (7, 2500), 1, "float32-add"),  # rows wide enough for cores to share
+        ("owner", 50, (7, 4500), 1, "float32-add"),  # rows wide enough for cores to share
         ("owner", 40_000, (5, 3), 1, "int16-min"),  # several tasks
         ("points", 40_000, (5, 3), 2, "int32-add"),  # a table for each task
         ("points", 40_000, (40, 30), 2, "float16-min"),

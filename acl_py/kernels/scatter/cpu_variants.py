@@ -16,7 +16,7 @@ from acl_py.kernels.variant import Variant
 _OWNER = program("owner.cl")
 _POINTS = program("points.cl")
 
-_STRIP_BYTES = 1024  # the narrowest part of a row that is worth a core of its own
+_STRIP_BYTES = 8192  # the narrowest part of a row that is worth a core of its own
 _CPU_INDEX_SECONDS = 1.5e-9
 
 
