@@ -100,7 +100,7 @@ def _processor() -> str:
 def _start(
     command: str, device: acl.Device, peers: Mapping[str, Peer], absent: dict[str, str]
 ) -> Run:
-    libraries = [acl, np, *(peer.library for peer in peers.values())]
+    libraries = [np, *(peer.library for peer in peers.values())]
     return Run(
         command=command,
         device=device.name,

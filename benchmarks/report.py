@@ -27,6 +27,11 @@ def _sections(run: Run, scales: Sequence[float] | None) -> Iterator[str]:
         *tables.sweep_tables(run),
         *tables.host_tables(run),
     ]
+    # Without peers, the workloads were timed only for the cliffs to be compared with.
+    if not any(row.peers for row in run.rows if row.suite == "workloads") and any(
+        row.suite == "cliffs" for row in run.rows
+    ):
+        shown = [table for table in shown if not table.title.startswith(("Workloads", "What was"))]
     yield from (_markdown(table) for table in shown if table.rows)
 
 
