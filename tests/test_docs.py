@@ -29,7 +29,11 @@ def test_generated_tables_are_current():
     assert all(examples_in(path) for path in pages)
 
 
-@pytest.mark.parametrize("page", list(filter(examples_in, PAGES)), ids=name)
+# The guide registers an operator, so test_testing.py runs it and tidies up.
+RUNNABLE = [page for page in PAGES if examples_in(page) and page.name != "writing-a-kernel.md"]
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=name)
 def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples, namespace = examples_in(page), {"__name__": "__main__"}

@@ -344,5 +344,6 @@ def test_out_may_overlap_the_inputs(place, start):
 
 @pytest.mark.parametrize("values", [["a"], [1j], [None], [1, 2**70]], ids=str)
 def test_values_that_have_no_dtype_of_ours_are_refused(values):
-    with pytest.raises(ValueError, match="unsupported dtype"):
+    cause = "does not fit in 64 bits" if values == [1, 2**70] else "unsupported dtype"
+    with pytest.raises(ValueError, match=cause):
         acl.search_sorted([1, 2], values)
