@@ -79,8 +79,8 @@ class Case:
 
     `any_order(case, expected, result)` is set where the order of updates shows in the result, and
     says whether some order could have given it.
-    `restore` puts dst back inside each timed call, ours and the peers', where a dst left by the
-    last call would make the next one easier.
+    `restore` is the first part of dst, or all, to put back inside each timed call, ours and the
+    peers', where a dst left by the last call would make the next one easier.
     `separable` lists the operands that can be cut along their last axis together with the result.
     """
 
@@ -88,7 +88,7 @@ class Case:
     operands: tuple[Array, ...]
     attributes: Mapping[str, Any] = attrs.field(factory=dict)
     any_order: Callable[["Case", Array, Array], bool] | None = None
-    restore: bool = False
+    restore: slice | None = None
     separable: tuple[int, ...] = ()
 
     def with_operand(self, position: int, array: Array) -> "Case":

@@ -1,7 +1,8 @@
 // The plainest ways to move memory. Sizes are in bytes.
 
 // 16 bytes for each work-item.
-__kernel void copy_wide(__global uint4 *restrict dst, __global const uint4 *restrict src, ulong size)
+__kernel void copy_wide(__global uint4 *restrict dst, __global const uint4 *restrict src,
+                        ulong size)
 {
     const size_t item = get_global_id(0);
     if (item < size / 16)

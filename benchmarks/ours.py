@@ -52,7 +52,7 @@ class Resident:
 
         start = self._upload(self._case.operands[-1])
         target, source = (tensor.to_pyopencl().base_data for tensor in (dst, start))
-        restore = copier(self._device, target, source, dst.info.nbytes)
+        restore = copier(self._device, target, source, dst[self._case.restore].info.nbytes)
         restore().wait()
 
         def restore_and_call() -> Any:

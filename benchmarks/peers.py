@@ -108,7 +108,7 @@ class Peer:
 
         def call() -> Any:
             if case.restore:
-                dst[...] = start
+                dst[case.restore] = start[case.restore]
             result = function(*inputs, dst, *constants)
             return dst if result is None else result
 

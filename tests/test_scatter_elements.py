@@ -63,6 +63,7 @@ FORCED = [
     ("private", "int32", "add", False),
     ("binned", "float32", "max", False),
     ("atomic", "int32", "add", False),
+    ("crowd", "float32", "add", False),
     ("winner", "float32", "update", False),
     ("sort", "float32", "mean", False),
     ("points", "float32", "add", False),

@@ -18,6 +18,7 @@ PROGRAMS = {
     "private": "int32-add float32-max | int64-sub uint32-min int32-max float64-min",
     "atomic": "int32-add float32-max | int64-add uint32-sub int32-min uint64-max float32-min"
     " float64-max",
+    "crowd": "float32-add | float32-sub",
     "binned": "float32-max | int32-min",
     "winner": "float32-update bool-update | float16-update float64-update",
     "sort": "float32-add float16-add uint16-update | float64-mul int8-max int64-sub bool-mul",
@@ -82,20 +83,25 @@ def test_large_cases(variant, count, dst, k, program):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "reduction"),
-    [("float32", "add"), pytest.param("float64", "sub", marks=pytest.mark.slow)],
+    ("dtype", "reduction", "block"),
+    [
+        ("float32", "add", ()),
+        ("float32", "add", (4,)),  # in packs
+        pytest.param("float32", "sub", (4,), marks=pytest.mark.slow),
+        pytest.param("float64", "sub", (), marks=pytest.mark.slow),
+    ],
 )
-def test_an_unordered_float_sum_matches_some_order(dtype, reduction):
+def test_an_unordered_float_sum_matches_some_order(dtype, reduction, block):
     random = np.random.default_rng(0)
     slots, each = 400, 3
     data = {
         "updates": np.concatenate(
-            [hostile(random, (10 * each,), dtype) for _ in range(slots // 10)]
+            [hostile(random, (10 * each, *block), dtype) for _ in range(slots // 10)]
         ),
         "indices": random.permutation(np.arange(slots * each, dtype=np.int32) % slots)[:, None],
-        "dst": np.concatenate([hostile(random, (10,), dtype) for _ in range(slots // 10)]),
+        "dst": np.concatenate([hostile(random, (10, *block), dtype) for _ in range(slots // 10)]),
     }
-    config = scatter(slots * each, (slots,), 1, dtype, reduction=reduction, ordered=False)
+    config = scatter(slots * each, (slots, *block), 1, dtype, reduction=reduction, ordered=False)
     assert check_case(Case(config, data, variant="atomic")).variants["atomic"] == 1
 
 

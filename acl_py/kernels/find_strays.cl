@@ -15,7 +15,8 @@ kernel void find_strays(global uint *flag, global const void *indices, Walk walk
     FOR_EACH(i, count) found |= IS_STRAY(how.dtype, how.components);
 #else
     const idx2 mine = share(count, get_global_id(0), get_global_size(0));
-#define SCAN(dtype, components) for (idx i = mine.x; i < mine.y; i++) found |= IS_STRAY(dtype, components);
+#define SCAN(dtype, components) \
+    for (idx i = mine.x; i < mine.y; i++) found |= IS_STRAY(dtype, components);
     SPECIALISE(how, SCAN)
 #endif
     if (found) atomic_or(flag, 1);

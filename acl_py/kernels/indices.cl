@@ -99,7 +99,8 @@ INLINE void find_targets(global const void *indices, const idx at[BATCH], const 
         if (c >= how->components) break;
         long index[BATCH];
 #define LOAD_AS(dtype) \
-    UNROLL for (int b = 0; b < BATCH; b++) index[b] = load_index(indices, at[b] + c * how->step, dtype)
+    UNROLL for (int b = 0; b < BATCH; b++) \
+        index[b] = load_index(indices, at[b] + c * how->step, dtype)
         if (how->dtype == I32) { LOAD_AS(I32); }
         else if (how->dtype == I64) { LOAD_AS(I64); }
         else { LOAD_AS(how->dtype); }

@@ -13,7 +13,7 @@ Value: TypeAlias = int | np.generic | Buffer | LocalMemory | Struct
 
 ZERO = Program(Path(__file__).with_name("zero.cl"), wide=True)
 
-_MAX_ITEMS = 2**30  # so that a 32-bit FOR_EACH cannot wrap
+MAX_ITEMS = 2**30  # so that a 32-bit FOR_EACH cannot wrap
 _TASK_ITEMS = 2**14  # less work than this is not worth waking another core for
 _ITEMS_PER_UNIT = 2048  # what fills a GPU's compute unit
 
@@ -62,7 +62,7 @@ class Plan:
         """
         if items:
             group, wide = group or self._job.group, program.wide or self._job.wide
-            size = -(-min(items, _MAX_ITEMS) // group) * group
+            size = -(-min(items, MAX_ITEMS) // group) * group
             packed = tuple(_packed(argument, wide) for argument in arguments)
             self._steps.append(Launch(program.build(self._job), kernel, (size,), (group,), packed))
 

@@ -100,6 +100,9 @@ def describe(device: cl.Device) -> DeviceInfo:
     ptx = 0
     if "NVIDIA" in device.platform.name and "cl_nv_device_attribute_query" in extensions:
         ptx = 10 * device.compute_capability_major_nv + device.compute_capability_minor_nv
+        release = device.driver_version.partition(".")[0]
+        if not release.isdigit() or int(release) < 530:  # too old for 90's vector atomics
+            ptx = min(ptx, 89)
     return DeviceInfo(
         name=device.name.strip(),
         driver=f"{device.platform.name} {device.driver_version}".strip(),

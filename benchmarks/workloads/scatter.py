@@ -172,7 +172,7 @@ def _case(
         {"reduction": reduction},
         any_order=any_order if dst.dtype.kind == "f" else None,
         # Once dst holds the maxima, a kernel that looks before it writes has nothing left to write.
-        restore=reduction == "max",
+        restore=slice(None) if reduction == "max" else None,
         separable=(0, 2) if block else (),
     )
 
@@ -188,13 +188,18 @@ def _equal(case: Case) -> Case:
     return case.with_operand(1, np.tile(indices[0], (len(indices), 1)))
 
 
+def _equal_sum(case: Case) -> Case:
+    # A sum that has drifted far from zero is easier to add to in batches.
+    return attrs.evolve(case.with_operand(1, np.zeros_like(case.operands[1])), restore=slice(1))
+
+
 def _rows(reduction: str, dtype: str) -> Callable[[Size], Case]:
     return lambda s: _case(reduction, s.outer(2**19), (s.outer(2**19),), (s.inner(128),), dtype)
 
 
 SORTED = Cliff("sorted", change=_sorted)
 EQUAL = Cliff("equal", change=_equal)
-EQUAL_SUM = attrs.evolve(EQUAL, serial=True)
+EQUAL_SUM = Cliff("equal", change=_equal_sum, serial=True)
 
 WORKLOADS = [
     Workload(

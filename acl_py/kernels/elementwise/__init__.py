@@ -8,10 +8,10 @@ from typing import Any
 from acl_py.kernels.addressing import Divisor, Walk
 from acl_py.kernels.elementwise.planes import Planes, walk_over
 from acl_py.kernels.job import GROUP, Job, Macros, Program
-from acl_py.kernels.plan import Plan, Value, resident, tasks
-from acl_py.kernels.variant import FULL_GROUPS, Prelude, Variant
+from acl_py.kernels.plan import MAX_ITEMS, Plan, Value, resident, tasks
+from acl_py.kernels.variant import FULL_GROUPS, Prelude, Variant, job
 from acl_py.runtime.plan import Buffer
-from acl_py.validate import Rule, device
+from acl_py.validate import Rule, device, function
 
 _VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes.cl's Lanes
 _DEPTH, _OUTER_DEPTH = 4, 16  # rows for a work-item, and where no input is as large as dst
@@ -53,6 +53,16 @@ class Elementwise:
 
     def variants(self) -> tuple[Variant, ...]:
         """Each runs on any strides, and their costs say where they run well."""
+
+        def _tiles_fit_a_launch(job: Job[Any]) -> bool:
+            return self._shared_tiles(job)[-1] * GROUP <= MAX_ITEMS
+
+        one_launch = Rule(
+            "variant.tile-count",
+            function(_tiles_fit_a_launch)(job),
+            why="its tiles must fit in one launch",
+            basis="limit",
+        )
         return (
             Variant(
                 name="packs",
@@ -75,7 +85,7 @@ class Elementwise:
                 summary="A work-group turns a tile of each transposed input in local memory.",
                 programs=(self._shared,),
                 plan=self._plan_shared,
-                rules=(FULL_GROUPS, _TILE_FITS),
+                rules=(FULL_GROUPS, _TILE_FITS, one_launch),
                 cost=self._cost_shared,
                 suits="gpu",
             ),
@@ -209,11 +219,15 @@ class Elementwise:
         arguments: tuple[Value, ...] = (planes, *map(Divisor, (*tile, *tiles)), count)
         plan.launch(self._tiles, "tiles", count, *self._buffers(plan), *arguments)
 
-    def _plan_shared(self, job: Job[Any], plan: Plan) -> None:
+    def _shared_tiles(self, job: Job[Any]) -> tuple[int, int, int]:
+        """How many lie across a plane and down it, and how many there are in all."""
         planes = self._planes(job)
         across, down = (_parts(axis.size, _SHARED_SIDE) for axis in (planes.row, planes.column))
-        count = across * down * planes.outer.count
-        arguments = (planes, Divisor(across), Divisor(down), count)
+        return across, down, across * down * planes.outer.count
+
+    def _plan_shared(self, job: Job[Any], plan: Plan) -> None:
+        across, down, count = self._shared_tiles(job)
+        arguments = (self._planes(job), Divisor(across), Divisor(down))
         plan.launch(
             self._shared, "shared", count * GROUP, *self._buffers(plan), *arguments, group=GROUP
         )

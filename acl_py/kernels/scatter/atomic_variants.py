@@ -2,12 +2,14 @@
 
 from acl_py.dtypes import FLOATS
 from acl_py.kernels.addressing import Divisor
-from acl_py.kernels.plan import Plan, resident
+from acl_py.kernels.job import Program
+from acl_py.kernels.plan import Plan, Value, resident
 from acl_py.kernels.scatter.geometry import (
     GPU_LATENCY,
     SINGLE_ELEMENTS,
     Geometry,
     ScatterJob,
+    chance_of_a_crowd,
     ignores_order,
     operands,
     program,
@@ -26,25 +28,54 @@ _WAVES = 4  # times as many work-items as run at once, so that a slow one holds 
 
 # For cost estimates.
 _CACHED_BYTES = 2**25  # a dst that stays in a large GPU's cache
-_CONTENDED_ATOMIC_SECONDS = 2e-9
+_ADDRESS_SECONDS = 2e-9  # between two atomics on one address
+_UNIT_BYTES, _SECTOR_SECONDS = 2048, 0.26e-9  # the span of a cache's atomic unit, and its pace
 
 
-def _plan_atomic(job: ScatterJob, plan: Plan) -> None:
+def _bytes_of_dst(job: ScatterJob) -> int:
+    return int(job.config.dst.size * job.config.dst.dtype.itemsize)
+
+
+def _sends_packs(job: ScatterJob, shape: Geometry) -> bool:
+    """Older NVIDIA GPUs have no atomic for four floats, and are better off without packs."""
+    if ignores_order(job) or shape.itemsize != 4 or 0 < job.device.ptx < 90:
+        return False
+    packs = shape.packs()
+    return packs.vector > 1 and packs.rows.count == 1 and shape.batch.linear
+
+
+def send(job: ScatterJob, plan: Plan, sender: Program, *more: Value) -> None:
+    """Launch a kernel that takes sending.cl's arguments, and then `more`."""
     shape = Geometry(job)
+    kernel, plan.vector = ("by_pack", 4) if _sends_packs(job, shape) else ("by_element", 1)
+    width, count = shape.width // plan.vector, shape.elements // plan.vector
     targets = (shape.batch, shape.to_dst, shape.dst_start)
-    arguments = (*operands(plan), *targets, shape.block, Divisor(shape.width), shape.elements)
-    items = -(-shape.elements // _BATCH)
-    plan.launch(_ATOMIC, "direct", min(items, _WAVES * resident(job, items)), *arguments)
+    arguments = (*operands(plan), *targets, shape.block, Divisor(width), count, *more)
+    items = -(-count // _BATCH)
+    plan.launch(sender, kernel, min(items, _WAVES * resident(job, items)), *arguments)
 
 
-def _cost_atomic(job: ScatterJob) -> float:
+def sending_seconds(job: ScatterJob) -> float:
+    """An estimate for atomics that seldom meet."""
     if not ignores_order(job) and not job.device.ptx:
         return float("inf")  # a compare-and-swap loop collapses when many indices are equal
     shape = Geometry(job)
-    cached = job.config.dst.size * shape.itemsize <= _CACHED_BYTES
+    cached = _bytes_of_dst(job) <= _CACHED_BYTES
     scattered = shape.scattered_bytes(shape.count) * (0.5 if cached else 1.5)
-    nbytes = shape.elements * shape.itemsize + scattered
-    return job.seconds(nbytes=nbytes) + shape.count / shape.slots * _CONTENDED_ATOMIC_SECONDS
+    return job.seconds(nbytes=shape.elements * shape.itemsize + scattered)
+
+
+def queueing_seconds(shape: Geometry, slots: int) -> float:
+    """An estimate for how long atomics wait for each other, if spread evenly over `slots`."""
+    block = shape.width * shape.itemsize
+    units = max(1, slots * block / _UNIT_BYTES)
+    return shape.count * max(_ADDRESS_SECONDS / slots, -(-block // 32) * _SECTOR_SECONDS / units)
+
+
+def _cost_atomic(job: ScatterJob) -> float:
+    shape = Geometry(job)
+    risk = chance_of_a_crowd(job) * queueing_seconds(shape, 1)
+    return sending_seconds(job) + queueing_seconds(shape, shape.slots) + risk
 
 
 def _private_groups(job: ScatterJob, shape: Geometry) -> int:
@@ -96,6 +127,11 @@ _WORDS = ("int32", "uint32", "float32")
 _DOUBLE_WORDS = ("int64", "uint64", "float64")
 _float_sum = dst.dtype.isin(FLOATS) & reduction.isin(("add", "sub"))
 
+ANY_ORDER = Rule(
+    "scatter.variant.any-order",
+    _float_sum.implies(~Attribute("ordered")),
+    why="a float sum by atomics needs ordered=False",
+)
 _ATOMIC_RULES = (
     Rule(
         "scatter.variant.atomic-dtype",
@@ -110,10 +146,7 @@ _ATOMIC_RULES = (
 )
 
 
-@function
-def _dense_bytes(job: ScatterJob) -> int:
-    return job.config.dst.size * job.config.dst.dtype.itemsize
-
+_dense_bytes = function(_bytes_of_dst)
 
 PRIVATE = Variant(
     name="private",
@@ -166,15 +199,8 @@ ATOMIC = Variant(
     name="atomic",
     summary="Each update goes straight to dst with an atomic.",
     programs=(_ATOMIC,),
-    rules=(
-        *_ATOMIC_RULES,
-        Rule(
-            "scatter.variant.any-order",
-            _float_sum.implies(~Attribute("ordered")),
-            why="a float sum by atomics needs ordered=False",
-        ),
-    ),
-    plan=_plan_atomic,
+    rules=(*_ATOMIC_RULES, ANY_ORDER),
+    plan=lambda job, plan: send(job, plan, _ATOMIC),
     cost=_cost_atomic,
     suits="gpu",
 )

@@ -52,6 +52,13 @@ def ignores_order(job: ScatterJob) -> bool:
     )
 
 
+def chance_of_a_crowd(job: ScatterJob) -> float:
+    """How much a cost should count the time for all-equal indices, which `crowd` would save."""
+    config = job.config
+    is_sum = config.dst.dtype == "float32" and config.reduction in ("add", "sub")
+    return 0.005 if is_sum and not config.ordered else 0
+
+
 def reduce_macros(job: ScatterJob) -> Macros:
     """The macros of reduce.cl. Dtypes that compute the same bits share a program."""
     dtype, reduction = job.config.dst.dtype, reduction_of(job.config)

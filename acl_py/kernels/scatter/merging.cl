@@ -25,15 +25,17 @@ typedef int signed_bits;
 #define EXTREME (REDUCTION == MIN || REDUCTION == MAX)
 
 #if FLOAT_SUM
+// PTX's float32 atomics flush subnormals. Beside an addend of 2^-100 or more, none can change the
+// sum or result from it.
+#define SAFE_ADDEND ((127u - 100) << 23)
+
 INLINE void add_float(global bits *place, bits addend)
 {
 #if PTX >= 60 && SIZE == 8
     asm volatile("red.global.add.f64 [%0], %1;" ::"l"(place), "d"(as_double(addend)) : "memory");
     return;
 #elif PTX && SIZE == 4
-    // This instruction flushes subnormals. Beside an addend of 2^-100 or more, none can change the
-    // sum or result from it.
-    if ((addend & ~SIGN_BIT) >= (127u - 100) << 23) {
+    if ((addend & ~SIGN_BIT) >= SAFE_ADDEND) {
         asm volatile("red.global.add.f32 [%0], %1;" ::"l"(place), "f"(as_float(addend)) : "memory");
         return;
     }
@@ -47,6 +49,23 @@ INLINE void add_float(global bits *place, bits addend)
     } while (seen != expected);
 }
 #define MERGE(space, place, partial) add_float(place, partial)
+
+#if SIZE == 4
+INLINE void add_floats(global bits *place, uint4 addends)
+{
+#if PTX >= 90
+    const uint4 size = addends & ~SIGN_BIT;
+    if (min(min(size.x, size.y), min(size.z, size.w)) >= SAFE_ADDEND) {
+        const float4 a = as_float4(addends);
+        asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+                     ::"l"(place), "f"(a.x), "f"(a.y), "f"(a.z), "f"(a.w) : "memory");
+        return;
+    }
+#endif
+    add_float(place, addends.x), add_float(place + 1, addends.y);
+    add_float(place + 2, addends.z), add_float(place + 3, addends.w);
+}
+#endif
 
 #elif !EXTREME
 #define MERGE(space, place, partial) ATOMIC(add)(place, partial)

@@ -4,7 +4,14 @@ from acl_py.kernels import radix_sort
 from acl_py.kernels.addressing import Divisor
 from acl_py.kernels.job import GROUP, element
 from acl_py.kernels.plan import Plan, resident
-from acl_py.kernels.scatter.geometry import LINE_BYTES, Geometry, ScatterJob, operands, program
+from acl_py.kernels.scatter.geometry import (
+    LINE_BYTES,
+    Geometry,
+    ScatterJob,
+    chance_of_a_crowd,
+    operands,
+    program,
+)
 from acl_py.kernels.scatter.rules import indices, reduction
 from acl_py.kernels.variant import Variant
 from acl_py.validate import Rule, product
@@ -18,6 +25,7 @@ _RUNS = program("runs.cl")
 _PAIRS_EACH = 4  # as in pairs.cl
 _PACKS_EACH = 4  # as in winner.cl
 _LONG_POINT_RUN, _LONG_BLOCK_RUN = 256, 32  # updates of one slot that are worth a work-group
+_STEP_SECONDS = 5e-9  # for each update of a long run
 
 
 def _plan_winner(job: ScatterJob, plan: Plan) -> None:
@@ -103,7 +111,8 @@ def _cost_sort(job: ScatterJob) -> float:
     sorting = shape.count * job.word * (4 + 10 * passes)
     touched = shape.scattered_bytes(min(shape.count, shape.slots))
     applying = shape.elements * shape.itemsize + 2 * touched
-    return job.seconds(nbytes=sorting + applying, launches=3 + 3 * passes)
+    in_turn = shape.count * _STEP_SECONDS * (1 / shape.slots + chance_of_a_crowd(job))
+    return job.seconds(nbytes=sorting + applying, launches=3 + 3 * passes) + in_turn
 
 
 FEW_INDICES = Rule(

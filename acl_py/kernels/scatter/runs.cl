@@ -7,6 +7,7 @@
 
 #define GROUP 256
 #define TILE (SIZE == 8 ? 2048 : 4096)
+#define SHARE (TILE / GROUP)
 #define CARRIED (SIZE <= 4)  // for blocks of one element; see pairs.cl
 
 // Whether a short run begins at pair i. `lister` is the one work-item there that lists a long one.
@@ -72,8 +73,9 @@ kernel void apply_block_runs(RUN_ARGUMENTS, idx limit, Packs packs)
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void apply_long_runs(RUN_ARGUMENTS, Walk block, idx width, idx strip_bits, Divisor strips)
 {
-    local bits tile[TILE];
+    local bits tile[TILE + 32];  // by columns, each followed by a gap that spreads them over banks
     const uint me = get_local_id(0), strip = 1u << strip_bits, depth = TILE >> strip_bits;
+    local bits *column = tile + (me & (strip - 1)) * (depth + 1);
     const idx tasks = *long_count * strips.value;
     for (idx task = get_group_id(0); task < tasks; task += get_num_groups(0)) {
         idx number = task;
@@ -83,23 +85,34 @@ void apply_long_runs(RUN_ARGUMENTS, Walk block, idx width, idx strip_bits, Divis
         const bool combines = me < strip && element < width;
         global bits *place = dst + (idx)(locate(&places, pairs[run.x].x).of[DST] + within.of[DST]);
         Tally tally = begin_tally(combines ? *place : 0);
+        // The next tile's updates, and the pairs of the one after, are on their way meanwhile.
+        idx payload[SHARE];
+        bits update[SHARE];
+#define LOAD_PAIRS(first) \
+    UNROLL for (uint r = 0; r < SHARE; r++) \
+        payload[r] = pairs[min((first) + ((r * GROUP + me) >> strip_bits), run.y - 1)].y
+#define LOAD_UPDATES \
+    if (CARRIED && width == 1) UNROLL for (uint r = 0; r < SHARE; r++) update[r] = payload[r]; \
+    else UNROLL for (uint r = 0; r < SHARE; r++) \
+        update[r] = updates[(idx)(payload[r] + within.of[UPDATES])]
+        LOAD_PAIRS(run.x);
+        LOAD_UPDATES;
+        LOAD_PAIRS(run.x + depth);
         for (idx first = run.x; first < run.y; first += depth) {
             const uint rows = min((idx)depth, run.y - first);
-            idx payload[TILE / GROUP];
-            UNROLL for (uint r = 0; r < TILE / GROUP; r++)
-                payload[r] = pairs[first + min((r * GROUP + me) >> strip_bits, rows - 1)].y;
-            if (!CARRIED || width > 1)
-                UNROLL for (uint r = 0; r < TILE / GROUP; r++) {
-                    const bits update = updates[(idx)(payload[r] + within.of[UPDATES])];
-                    tile[r * GROUP + me] = update;
-                }
-            else
-                UNROLL for (uint r = 0; r < TILE / GROUP; r++) tile[r * GROUP + me] = payload[r];
+            UNROLL for (uint r = 0; r < SHARE; r++)
+                column[(r * GROUP + me) >> strip_bits] = update[r];
+            if (first + depth < run.y) {
+                LOAD_UPDATES;
+                LOAD_PAIRS(first + 2 * depth);
+            }
             barrier(CLK_LOCAL_MEM_FENCE);
             if (combines) {
-#pragma unroll 8
-                for (uint row = 0; row < rows; row++)
-                    tally = add_to_tally(tally, tile[(row << strip_bits) + me]);
+                uint row = 0;
+                for (; row + 32 <= rows; row += 32)
+                    UNROLL for (int n = 0; n < 32; n++)
+                        tally = add_to_tally(tally, (column + row)[n]);
+                for (; row < rows; row++) tally = add_to_tally(tally, column[row]);
             }
             barrier(CLK_LOCAL_MEM_FENCE);
         }

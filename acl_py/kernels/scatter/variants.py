@@ -4,6 +4,7 @@ from acl_py.kernels.addressing import Divisor
 from acl_py.kernels.plan import Plan, Value
 from acl_py.kernels.scatter.atomic_variants import ATOMIC, BINNED, PRIVATE
 from acl_py.kernels.scatter.cpu_variants import OWNER, POINTS
+from acl_py.kernels.scatter.crowd_variant import CROWD
 from acl_py.kernels.scatter.geometry import GPU_LATENCY, Geometry, ScatterJob, operands, program
 from acl_py.kernels.scatter.ordered_variants import SORT, WINNER
 from acl_py.kernels.variant import Variant
@@ -65,4 +66,4 @@ GENERAL = Variant(
     plan=_plan_general,
     cost=_cost_general,
 )
-VARIANTS = (PRIVATE, BINNED, ATOMIC, WINNER, SORT, POINTS, OWNER, GENERAL)
+VARIANTS = (PRIVATE, BINNED, ATOMIC, CROWD, WINNER, SORT, POINTS, OWNER, GENERAL)

@@ -7,7 +7,7 @@ from typing import Any
 
 from acl_py.kernels.addressing import Axis, Divisor, Walk
 from acl_py.kernels.job import GROUP, Job, Program, element
-from acl_py.kernels.plan import Plan, Value, tasks
+from acl_py.kernels.plan import MAX_ITEMS, Plan, Value, tasks
 from acl_py.kernels.shuffle.geometry import LINE, Periods, crossed, fills, in_units, walk_of
 from acl_py.kernels.variant import FULL_GROUPS, Variant, job
 from acl_py.kernels.words import Words
@@ -91,7 +91,7 @@ def _plan_splice(job: Job[Any], plan: Plan) -> None:
 
 
 def _crossed(job: Job[Any]) -> bool:
-    return crossed(walk_of(job)) is not None and _squares(job)[-1] * GROUP <= 2**30
+    return crossed(walk_of(job)) is not None and _squares(job)[-1] * GROUP <= MAX_ITEMS
 
 
 def _side(job: Job[Any]) -> int:
