@@ -4,11 +4,12 @@ import random
 import sys
 
 import attrs
+import numpy as np
 import pytest
 
 import acl_py as acl
 from acl_py.kernels import Plan
-from acl_py.testing import Failure, check_case, check_kernel
+from acl_py.testing import Case, Failure, check_case, check_kernel
 from acl_py.testing.choices import Choices
 from acl_py.testing.generation import Theme, accepted_config, device_case
 from fuzz.faults import SIMULATED_FAULTS
@@ -52,6 +53,20 @@ def count_work_items():
     return sizes
 
 
+def check_crowd():
+    """Drawn indices are seldom equal enough for scatter's `crowd` to run all of its kernels."""
+    random = np.random.default_rng(0)
+    for block in ((), (3,), (4,)):
+        data = {
+            "updates": random.standard_normal((300, *block), "float32"),
+            "indices": np.maximum(random.integers(-8, 4, (300, 1), "int32"), 0),
+            "dst": np.full((3, *block), 30, "float32"),
+        }
+        infos = map(acl.TensorInfo.of, data.values())
+        config = acl.ScatterKernel.config_type(*infos, reduction="add", ordered=False)
+        assert check_case(Case(config, data, variant="crowd")).variants["crowd"] == 1
+
+
 def check_fault(name):
     fault = SIMULATED_FAULTS[name]
     fault.plant(patch := pytest.MonkeyPatch())
@@ -64,4 +79,5 @@ def check_fault(name):
 
 if __name__ == "__main__":
     assert acl.Device.default().info.simulator
-    {"operator": check_operator, "fault": check_fault}[sys.argv[1]](*sys.argv[2:])
+    checks = {"operator": check_operator, "crowd": check_crowd, "fault": check_fault}
+    checks[sys.argv[1]](*sys.argv[2:])

@@ -34,6 +34,10 @@ def test_every_variant_is_clean(kernel, seed):
     simulate("operator", kernel.config_type.op, seed)
 
 
+def test_a_crowded_sum_is_clean():
+    simulate("crowd")
+
+
 @pytest.mark.parametrize(
     ("fault", "report"),
     [("a missing barrier", "data race"), ("a read past the end that is not used", "Invalid read")],
