@@ -2,30 +2,28 @@
 
 import functools
 import math
-import operator
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, cast
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import attrs
 import numpy as np
 from numpy.typing import DTypeLike
 
 from acl_py.dtypes import DType, as_dtype
+from acl_py.spellings import (
+    ADDRESS_LIMIT,
+    as_count,
+    as_int,
+    as_layout,
+    as_padding,
+    as_shape,
+    expand_key,
+    one_for_each_axis,
+)
+from acl_py.spellings import LAYOUTS as LAYOUTS
+from acl_py.spellings import MAX_RANK as MAX_RANK
+from acl_py.spellings import Shape as Shape
 from acl_py.strides import Padding, Region, lay_out, recover
-
-Shape: TypeAlias = tuple[int | None, ...]
-
-MAX_RANK = 8
-LAYOUTS = {
-    "nchw": (0, 1, 2, 3),
-    "nhwc": (0, 2, 3, 1),
-    "yxfb": (2, 3, 1, 0),
-    "ncdhw": (0, 1, 2, 3, 4),
-    "ndhwc": (0, 2, 3, 4, 1),
-    "bfyx": (0, 1, 2, 3),
-    "bfzyx": (0, 1, 2, 3, 4),
-}
-_ADDRESS_LIMIT = 2**63
 
 
 @attrs.frozen(init=False, repr=False)
@@ -62,24 +60,24 @@ class TensorInfo:
         strides: Iterable[int] | None = None,
         offset: int = 0,
     ) -> None:
-        dims = _as_shape(shape)
+        dims = as_shape(shape)
         sizes = cast(tuple[int, ...], dims)
         pads: Padding | None
         order: tuple[int, ...] | None
         if strides is None:
-            pads, order = _as_padding(padding, len(dims)), _as_layout(layout, len(dims))
+            pads, order = as_padding(padding, len(dims)), as_layout(layout, len(dims))
             steps = None
         elif padding is None and layout is None:
-            steps = _one_for_each_axis(strides, len(dims), "strides")
+            steps = one_for_each_axis(strides, len(dims), "strides")
             steps = tuple(
-                0 if n == 1 else _int(s, "a stride") for n, s in zip(dims, steps, strict=True)
+                0 if n == 1 else as_int(s, "a stride") for n, s in zip(dims, steps, strict=True)
             )
             pads, order = (None, None) if None in dims else _recover(sizes, steps)
         else:
             raise ValueError("strides stands in place of padding and layout: give one or the other")
         if pads is not None and order is not None and None not in dims:
             steps = lay_out(sizes, pads, order)
-        fields = (dims, as_dtype(dtype), pads, order, steps, _count(offset, "offset"))
+        fields = (dims, as_dtype(dtype), pads, order, steps, as_count(offset, "offset"))
         self.__attrs_init__(*fields, hash(fields))
         self._check_addresses()
 
@@ -97,7 +95,7 @@ class TensorInfo:
                 f"strides {self.strides} reach {-low} elements before the buffer: "
                 f"offset must be at least {self.offset - low}"
             )
-        if self.nbytes >= _ADDRESS_LIMIT or (self.padding is None and self.size >= _ADDRESS_LIMIT):
+        if self.nbytes >= ADDRESS_LIMIT or (self.padding is None and self.size >= ADDRESS_LIMIT):
             raise ValueError(f"{self} is too large to address with 64 bits")
 
     @classmethod
@@ -148,13 +146,13 @@ class TensorInfo:
         if len(sides) not in (1, 2, 4):
             raise ValueError(f"padding must be (top, right, bottom, left), got {padding!r}")
         top, right, bottom, left = (sides * 4)[:4]
-        sizes = list(_as_shape(shape))
+        sizes = list(as_shape(shape))
         pads = [(left, right), (top, bottom)]
         padded_rank = 2 if top or bottom else 1 if left or right else 0
         rank = max(len(sizes), padded_rank, len(LAYOUTS.get(str(layout).lower(), ())))
         sizes += [1] * (rank - len(sizes))
         pads += [(0, 0)] * rank
-        inner_first = _as_layout(layout, rank)[::-1]
+        inner_first = as_layout(layout, rank)[::-1]
         places = [inner_first.index(axis) for axis in range(rank)]
         return cls(
             [sizes[at] for at in places], dtype, padding=[pads[at] for at in places], layout=layout
@@ -216,7 +214,7 @@ class TensorInfo:
         """The same memory with its logical axes permuted, or reversed by default."""
         rank = self.rank
         given = list(reversed(range(rank)) if axes is None else axes)
-        order = [axis + rank if _int(axis, "an axis") < 0 else axis for axis in given]
+        order = [axis + rank if as_int(axis, "an axis") < 0 else axis for axis in given]
         if sorted(order) != list(range(rank)):
             raise ValueError(f"axes must list each of {rank} axes once, got {tuple(given)}")
         shape = [self.shape[axis] for axis in order]
@@ -234,7 +232,7 @@ class TensorInfo:
         The whole is the tensor itself, and a slice keeps its layout if that can describe it.
         """
         start, sizes, strides, _ = self.region
-        items = _expand_key(key, self.rank)
+        items = expand_key(key, self.rank)
         slices = [item for item in items if isinstance(item, slice)]
         keeps_axes = len(slices) == len(items)
         if keeps_axes and all(
@@ -332,82 +330,3 @@ def _recover(
         return ((0, 0),) * len(sizes), row_major
     named = [order for order in LAYOUTS.values() if len(order) == len(sizes) and order != row_major]
     return recover(sizes, strides, [row_major, *named]) or (None, None)
-
-
-def _expand_key(key: Any, rank: int) -> list[int | slice | None]:
-    items = list(key) if isinstance(key, tuple) else [key]
-    for at, item in enumerate(items):
-        if not (item is None or item is ... or isinstance(item, slice)):
-            items[at] = _int(item, "an index into a view (or a slice, ... or None)")
-    used = sum(item is not None and item is not ... for item in items)
-    if used > rank or items.count(...) > 1:
-        raise IndexError(f"too many indices for a tensor of rank {rank}")
-    at = items.index(...) if ... in items else len(items)
-    return [*items[:at], *[slice(None)] * (rank - used), *items[at + 1 :]]
-
-
-def _int(value: Any, what: str) -> int:
-    if type(value) is int:
-        return value
-    if isinstance(value, np.integer) or (isinstance(value, int) and not isinstance(value, bool)):
-        return int(operator.index(value))
-    raise TypeError(f"{what} must be an integer, got {value!r}")
-
-
-def _count(value: object, what: str) -> int:
-    count = _int(value, what)
-    if not 0 <= count < _ADDRESS_LIMIT:
-        raise ValueError(f"{what} must be from 0 to 2**63 - 1, got {count}")
-    return count
-
-
-def _items(value: Any, what: str) -> tuple[Any, ...]:
-    if type(value) is tuple:
-        return value
-    if isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Iterable):
-        raise TypeError(f"{what} must be a sequence, got {value!r}")
-    return tuple(value)
-
-
-def _one_for_each_axis(value: object, rank: int, what: str) -> tuple[Any, ...]:
-    items = _items(value, what)
-    if len(items) != rank:
-        raise ValueError(f"{what} needs one entry for each of {rank} axes, got {value!r}")
-    return items
-
-
-def _as_shape(shape: object) -> Shape:
-    sizes = _items(shape, "shape")
-    if len(sizes) > MAX_RANK:
-        raise ValueError(f"rank is at most {MAX_RANK}, got {len(sizes)}")
-    for size in sizes:
-        if type(size) is not int or not 0 <= size < _ADDRESS_LIMIT:
-            return tuple(
-                None if n is None else _count(n, "a size (None if dynamic)") for n in sizes
-            )
-    return sizes
-
-
-def _as_padding(padding: object, rank: int) -> Padding:
-    if padding is None:
-        return ((0, 0),) * rank
-    pairs = [_items(p, "an axis's padding") for p in _one_for_each_axis(padding, rank, "padding")]
-    if any(len(pair) != 2 for pair in pairs):
-        raise ValueError(f"padding must be (before, after) for each axis, got {padding!r}")
-    return tuple((_count(before, "padding"), _count(after, "padding")) for before, after in pairs)
-
-
-def _as_layout(layout: object, rank: int) -> tuple[int, ...]:
-    if layout is None:
-        return tuple(range(rank))
-    if isinstance(layout, str):
-        order = LAYOUTS.get(layout.lower())
-        if order is None:
-            raise ValueError(f"unknown layout {layout!r}: use {', '.join(LAYOUTS)}, or list axes")
-        if len(order) != rank:
-            raise ValueError(f"layout {layout!r} is for rank {len(order)}, got rank {rank}")
-        return order
-    order = tuple(_int(axis, "an axis of layout") for axis in _items(layout, "layout"))
-    if sorted(order) != list(range(rank)):
-        raise ValueError(f"layout must list each of {rank} axes once, got {layout!r}")
-    return order

@@ -79,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         "--rounds",
         type=_count,
         default=timing.rounds,
-        help="time us and the closest peers in turn this often, and take medians; for a noisy host",
+        help="time each row in turn with what it is compared with, this often; for a noisy host",
     )
     add(
         "--jobs",

@@ -15,7 +15,7 @@ from benchmarks.case import Case, dense
 from benchmarks.ours import Resident, attempt
 from benchmarks.results import Row, Timing
 from benchmarks.suites import SMALLEST
-from benchmarks.timing import measure
+from benchmarks.timing import Timer, in_turn, measure
 from benchmarks.workloads import SWEEPS
 
 _VALIDATE_LIMIT = 50e-6
@@ -40,8 +40,12 @@ def host_rows(
     if wanted("import"):
         yield _row("import", attempt(_time_import, "import"), _IMPORT_LIMIT)
     dst, src = floor.buffers(device, 16)
-    bare = floor.time_launch(floor.copier(device, dst, src, 16))
-    yield _row("bare-launch", Timing(bare))
+    launch = floor.copier(device, dst, src, 16)
+
+    def bare() -> Timing:
+        return Timing(floor.time_launch(launch))
+
+    yield _row("bare-launch", bare())
     seen = set()
     for series, make in SWEEPS.items():
         case = make(SMALLEST)
@@ -49,7 +53,7 @@ def host_rows(
         if name in seen or not case.operator.available:
             continue
         seen.add(name)
-        # Each row of a set depends on the one before it, so the set is timed whole.
+        # The limits of a set come from its other timings, so it is timed whole.
         if any(wanted(f"{name}:{step}") for step in ("validate", "run_op", "function")):
             try:
                 yield from _repeated_calls(name, case, device, bare)
@@ -63,20 +67,16 @@ def _row(name: str, timing: Timing, limit: float | None = None) -> Row:
     return Row(suite="host", name=name, group="host", ours=timing, limit=limit)
 
 
-def _repeated_calls(name: str, case: Case, device: acl.Device, bare: float) -> Iterator[Row]:
-    operator = case.operator
-    validate = functools.partial(
-        operator.kernel.validate, *map(dense, case.operands), **case.attributes
-    )
-    validate().raise_if_error()
-    seconds = measure(validate, lambda status: None)
-    yield _row(f"{name}:validate", Timing(seconds), _VALIDATE_LIMIT)
-
-    resident = Resident(case, case.reference(), device)
+def _repeated_calls(name: str, case: Case, device: acl.Device, bare: Timer) -> Iterator[Row]:
+    operator, resident = case.operator, Resident(case, case.reference(), device)
     kernel = resident.configure()
-    run_op = resident.time_kernel(kernel)
-    limit = _BARE_LAUNCHES_FOR_EACH * len(kernel.explain().launches) * bare
-    yield _row(f"{name}:run_op", run_op, limit)
+
+    def time_validate(profile: str | None) -> Timing:
+        infos, attributes = map(dense, case.operands), {**case.attributes, "profile": profile}
+        validate = functools.partial(operator.kernel.validate, *infos, **attributes)
+        if profile is None:
+            validate().raise_if_error()
+        return Timing(measure(validate, lambda status: None))
 
     def bind(*tensors: acl.Tensor) -> Callable[[], object]:
         arguments = operator.function_arguments(tensors)
@@ -85,8 +85,25 @@ def _repeated_calls(name: str, case: Case, device: acl.Device, bare: float) -> I
             operator.function, *arguments, **case.attributes, **bounds, out=tensors[-1]
         )
 
-    function = resident.time(bind, lambda result: device.queue.finish())
-    yield _row(f"{name}:function", function, (run_op.seconds or 0) + _FUNCTION_ALLOWANCE)
+    validations = {
+        f"validate:{profile}" if profile else "validate": functools.partial(time_validate, profile)
+        for profile in (None, *operator.kernel.config_type.profiles)
+    }
+    timings = in_turn(
+        {
+            **validations,
+            "bare": bare,
+            "run_op": lambda: resident.time_kernel(kernel),
+            "function": lambda: resident.time(bind, lambda result: device.queue.finish()),
+        }
+    )
+    launch, run_op = (timings[step].seconds or 0 for step in ("bare", "run_op"))
+    limits = dict.fromkeys(validations, _VALIDATE_LIMIT) | {
+        "run_op": _BARE_LAUNCHES_FOR_EACH * len(kernel.explain().launches) * launch,
+        "function": run_op + _FUNCTION_ALLOWANCE,
+    }
+    for step, limit in limits.items():
+        yield _row(f"{name}:{step}", timings[step], limit)
 
 
 def _first_calls(name: str, series: str, device_name: str | None) -> Iterator[Row]:

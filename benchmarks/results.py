@@ -32,7 +32,8 @@ class Row:
     """One line of a table.
 
     `rivals` are the peers that give the same guarantee as this row. `nearest` names the row that a
-    cliff or a step of a sweep is held against. `round_trip` is NumPy in, NumPy out.
+    cliff or a step of a sweep is held against, and `baseline` is that row's time if the two were
+    timed in turn. `round_trip` is NumPy in, NumPy out.
     """
 
     suite: str
@@ -41,6 +42,7 @@ class Row:
     scale: float = 1.0
     ordered: bool = True
     nearest: str | None = None
+    baseline: float | None = None
     exempt: bool = False
     elements: int | None = None
     operands: str = ""
@@ -92,7 +94,9 @@ class Run:
     def slowdown(self, row: Row) -> float | None:
         """A row's time over that of its nearest row."""
         found = (r for r in self.rows if (r.name, r.scale) == (row.nearest, row.scale))
-        return quotient(row.ours.seconds, next((r.ours.seconds for r in found), None))
+        return quotient(
+            row.ours.seconds, row.baseline or next((r.ours.seconds for r in found), None)
+        )
 
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a run killed at any moment leaves a whole one."""

@@ -33,12 +33,6 @@ def _prepare(task: Task) -> _Prepared:
     return _Prepared(case, case.reference(), case.operator.least_bytes(case))
 
 
-def _median(timings: Sequence[Timing | None]) -> Timing:
-    """The middle one, unless one failed."""
-    ranked = sorted(filter(None, timings), key=lambda each: each.seconds or 0)
-    return ranked[0 if ranked[0].error else len(ranked) // 2]
-
-
 @attrs.frozen
 class Runner:
     """`variants` holds patterns: each capable variant that matches one is timed as well."""
@@ -47,6 +41,7 @@ class Runner:
     copy_rate: float
     peers: Mapping[str, Peer]
     variants: Sequence[str] = ()
+    _recent: dict[str, timing.Timer] = attrs.field(factory=dict, init=False)
 
     def run(self, tasks: Sequence[Task]) -> Iterator[Row]:
         """Prepare several tasks on all cores, then time them with nothing else running."""
@@ -100,21 +95,27 @@ class Runner:
         )
 
     def _in_rounds(self, row: Row, data: _Prepared, resident: Resident) -> Row:
-        """Time us and our close rivals in turn, so that a host whose speed drifts slows both."""
+        """Time a row in turn with what it is compared with: close rivals, and its nearest row."""
         if timing.rounds == 1 or row.our_errors:
             return row
         times = {name: row.peers[name].seconds or math.inf for name in row.rivals}
         close = [name for name in times if times[name] < _CLOSE * min(times.values())]
-        kernel, ours = resident.configure(ordered=row.ordered), [row.ours]
-        theirs: dict[str, list[Timing | None]] = {name: [row.peers[name]] for name in close}
-        for _ in range(timing.rounds - 1):
-            ours.append(resident.time_kernel(kernel, ordered=row.ordered))
-            for name in close:
-                theirs[name].append(
-                    self.peers[name].time(data.case, data.expected, row.peers[name].how)
-                )
-        peers = dict(row.peers) | {name: _median(each) for name, each in theirs.items()}
-        return attrs.evolve(row, ours=_median(ours), peers=peers)
+        kernel = resident.configure(ordered=row.ordered)
+        timers: dict[str, timing.Timer] = {
+            "ours": functools.partial(resident.time_kernel, kernel, ordered=row.ordered)
+        }
+        if row.nearest in self._recent:
+            timers["nearest"] = self._recent[row.nearest]
+        for name in close:
+            idiom = row.peers[name].how
+            timers[name] = functools.partial(self.peers[name].time, data.case, data.expected, idiom)
+        if row.suite != "cliffs":
+            if row.ordered:  # an unordered twin comes straight after
+                self._recent.clear()
+            self._recent[row.name] = timers["ours"]
+        medians = timing.in_turn(timers)
+        ours, nearest = medians.pop("ours"), medians.pop("nearest", Timing())
+        return attrs.evolve(row, ours=ours, baseline=nearest.seconds, peers=row.peers | medians)
 
     def _peers(self, data: _Prepared) -> dict[str, Timing]:
         timings = {name: peer.time(data.case, data.expected) for name, peer in self.peers.items()}

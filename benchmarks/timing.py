@@ -3,12 +3,14 @@
 import math
 import statistics
 import time
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import TypeAlias, TypeVar
 
+from benchmarks.results import Timing
 from benchmarks.turns import alone
 
 T = TypeVar("T")
+Timer: TypeAlias = Callable[[], Timing | None]
 
 _BATCH_SECONDS = 0.012
 _BATCHES = 5
@@ -42,3 +44,13 @@ def measure(
         if min(single, estimate) > give_up_above:
             return estimate
         return statistics.median(batch(fill(estimate)) for _ in range(_BATCHES))
+
+
+def in_turn(timers: Mapping[str, Timer]) -> dict[str, Timing]:
+    """Each timer's median over the rounds, or its failure. A host that drifts slows all alike."""
+    results = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
+    medians = {}
+    for name in timers:
+        ranked = sorted(filter(None, (r[name] for r in results)), key=lambda t: t.seconds or 0)
+        medians[name] = ranked[0 if ranked[0].error else len(ranked) // 2]
+    return medians

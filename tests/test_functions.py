@@ -261,3 +261,35 @@ def test_a_repeated_call_on_tensors_describes_and_allocates_nothing(monkeypatch)
     calls()
     monkeypatch.undo()
     assert_same_bits(out.numpy()[3:5], np.stack([np.full(10, 2, "float32"), X[0]]))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int16"], ids=["as they are", "promoted"])
+def test_a_repeated_call_follows_its_arguments_and_their_values(dtype):
+    a, b, out = (acl.Tensor.from_numpy(each) for each in (X, Y.astype(dtype), X))
+    for lhs, rhs in [(a, b), (b, a), (a, a), (a, out), (out, out)] * 3:
+        expected = lhs.numpy() - rhs.numpy()
+        assert acl.subtract(lhs, rhs, out=out) is out
+        assert_same_bits(out.numpy(), expected)
+        acl.add(b, 1, out=b)
+
+
+def test_a_repeated_call_tells_keywords_and_types_apart():
+    a, b, out = (acl.Tensor.from_numpy(each) for each in (X, Y, X))
+    for _ in range(2):
+        assert_same_bits(acl.subtract(lhs=a, rhs=b, out=out).numpy(), X - Y)
+        assert_same_bits(acl.subtract(rhs=a, lhs=b, out=out).numpy(), Y - X)
+        assert_same_bits(acl.shuffle_channels(a, group=1, out=out).numpy(), X)
+        with pytest.raises(acl.ValidationError, match="group"):
+            acl.shuffle_channels(a, group=True, out=out)
+
+
+def test_a_repeated_scatter_starts_from_data_and_checks_its_indices():
+    arrays = np.zeros(3, "float32"), np.int32([[1]]), np.float32([2]), np.zeros(3, "float32")
+    data, indices, updates, out = map(acl.Tensor.from_numpy, arrays)
+    for times in (1, 2, 3):
+        acl.scatter(data, indices, updates, reduction="add", out=data)
+        acl.scatter(data, indices, updates, reduction="add", out=out)
+        assert (data.numpy()[1], out.numpy()[1]) == (2 * times, 2 * times + 2)
+    acl.full((1, 1), 3, out=indices)
+    with pytest.raises(IndexError):
+        acl.scatter(data, indices, updates, reduction="add", out=data)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from acl_py.dtypes import DType, as_dtype
 from acl_py.functions.arguments import from_foreign, is_foreign, to_foreign
+from acl_py.functions.repeating import run_last
 from acl_py.kernels import Kernel
 from acl_py.kernels.copy import CopyKernel
 from acl_py.runtime import host_memory
@@ -161,7 +162,7 @@ class Call:
         kernel = self.kernel(kind, *map(info_of, inputs), **attributes)
         info = kernel.config.dst
         result = self.target_or_empty(info)
-        kernel.run_op(*[self.upload(operand, apart_from=result) for operand in inputs], result)
+        run_last(kernel, *[self.upload(operand, apart_from=result) for operand in inputs], result)
         return self.deliver(result)
 
     def deliver(self, result: Tensor) -> Any:

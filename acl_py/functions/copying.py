@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from acl_py.dtypes import DType, as_dtype
 from acl_py.functions import pieces
+from acl_py.functions.repeating import repeatable, run_last
 from acl_py.kernels.copy import CopyKernel
 from acl_py.tensor_info import TensorInfo
 
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def copy(src: Any, *, out: Any = None, device: Device | str | None = None) -> Any:
     """The values of `src`, with every bit kept."""
     call, source = _begin(src, out, device)
     return _spread(call, source, source.shape, source.dtype)
 
 
+@repeatable
 def astype(
     src: Any, dtype: DTypeLike, *, out: Any = None, device: Device | str | None = None
 ) -> Any:
@@ -119,7 +122,7 @@ def _spread(call: Call, source: Array, shape: tuple[int, ...], dtype: DType) -> 
     info = dense(shape, dtype)
     kernel = call.kernel(CopyKernel, info_of(source), info)
     result = call.target_or_empty(info)
-    kernel.run_op(call.upload(source, apart_from=result), result)
+    run_last(kernel, call.upload(source, apart_from=result), result)
     return call.deliver(result)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from acl_py.functions.repeating import repeatable
 from acl_py.kernels.gather import GatherKernel, GatherNDKernel
 from acl_py.kernels.indices import Bounds
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def take(
     src: Any,
     indices: Any,
@@ -44,6 +46,7 @@ def take(
     )
 
 
+@repeatable
 def gather_nd(
     src: Any,
     indices: Any,

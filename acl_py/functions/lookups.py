@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from acl_py.functions.repeating import repeatable
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.lookup import LookupTableKernel
 from acl_py.kernels.lookup.config import AxisName
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def lookup_table(
     src: Any,
     indices: Any,

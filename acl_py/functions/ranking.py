@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from acl_py.functions.repeating import repeatable
 from acl_py.kernels.lookup import LookupTableKernel
 from acl_py.kernels.ranking import ArgMinMaxKernel, TopKKernel
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def argmax(
     src: Any,
     axis: int | None = None,
@@ -35,6 +37,7 @@ def argmax(
     return _find("max", src, axis, keepdims, select_last_index, out, device)
 
 
+@repeatable
 def argmin(
     src: Any,
     axis: int | None = None,

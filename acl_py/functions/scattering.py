@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from acl_py.functions.repeating import repeatable
 from acl_py.functions.scattering_elements import Sizes, scatter_into
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.scatter import ScatterKernel
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def scatter(
     data: Any,
     indices: Any,

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from acl_py.functions.repeating import repeatable, run_last
 from acl_py.kernels.addressing import broadcast_to
 from acl_py.kernels.indices import Bounds
 from acl_py.kernels.kernel import Kernel
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Sizes: TypeAlias = tuple[int, ...]
 
 
+@repeatable
 def scatter_elements(
     data: Any,
     indices: Any,
@@ -60,6 +62,7 @@ def scatter_elements(
     )
 
 
+@repeatable
 def put_along_axis(
     data: Any,
     indices: Any,
@@ -130,7 +133,7 @@ def scatter_into(
         values = values._view(_stretched(values.info, blocks))
     if where.shape != places:
         where = where._view(_stretched(where.info, places))
-    kernel.run_op(values, where, result)
+    run_last(kernel, values, where, result)
     return call.deliver(result)
 
 

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from acl_py.dtypes import DType, as_dtype
+from acl_py.functions.repeating import repeatable
 from acl_py.kernels.search_sorted import SearchSortedKernel
 
 if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def search_sorted(
     sorted_sequence: Any,
     values: Any,

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from acl_py.functions.repeating import repeatable
 from acl_py.kernels.shuffle import ShuffleChannelsKernel
 
 if TYPE_CHECKING:
     from acl_py.runtime.device import Device
 
 
+@repeatable
 def shuffle_channels(
     src: Any, *, group: int, axis: int = 1, out: Any = None, device: Device | str | None = None
 ) -> Any:

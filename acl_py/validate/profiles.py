@@ -34,22 +34,24 @@ def in_memory_order(info: TensorInfo) -> object:
 @dynamic_function
 def padded_depth(info: TensorInfo) -> int:
     """How many axes, counted outward from the innermost in memory, hold all the padding."""
-    for outer, axis in enumerate(info.layout or ()):
-        if info.padding and info.padding[axis] != (0, 0):
-            return info.rank - outer
+    padding = info.padding or ()
+    if padding.count((0, 0)) < len(padding):
+        for outer, axis in enumerate(info.layout or ()):
+            if padding[axis] != (0, 0):
+                return len(padding) - outer
     return 0
 
 
 @dynamic_function
 def padded_axis(info: TensorInfo, axis: int) -> bool:
     """Whether there is padding on this axis, counted from -1 for the last, if there is one."""
-    return info.padding is not None and -axis <= info.rank and any(info.padding[axis])
+    return info.padding is not None and -axis <= len(info.shape) and any(info.padding[axis])
 
 
 @dynamic_function
 def row_major(info: TensorInfo) -> bool:
     """Whether no layout permutes the axes. Irregular strides have a rule of their own."""
-    return info.layout is None or info.layout == tuple(range(info.rank))
+    return info.layout is None or info.layout == tuple(range(len(info.shape)))
 
 
 def _regular(operand: Operand) -> Term:

@@ -103,8 +103,11 @@ class Evaluation:
 
     def blocks(self, term: Term) -> bool:
         """Whether `term` has no value, because of what has failed so far."""
-        return not self.unusable.isdisjoint(term.reads) or any(
-            self.unsettled.get(rule) in (Outcome.FAILED, Outcome.BLOCKED) for rule in term.needs
+        if not self.unusable.isdisjoint(term.reads):
+            return True
+        unsettled = self.unsettled
+        return not unsettled.keys().isdisjoint(term.needs) and any(
+            unsettled.get(rule) in (Outcome.FAILED, Outcome.BLOCKED) for rule in term.needs
         )
 
     def findings(self, outcome: Outcome, severity: str = "error") -> tuple[Finding, ...]:

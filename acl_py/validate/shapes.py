@@ -2,6 +2,7 @@
 
 import math
 from itertools import zip_longest
+from typing import Any
 
 from acl_py.tensor_info import Shape
 from acl_py.validate.terms import UNKNOWN, dynamic_function
@@ -14,13 +15,15 @@ def length(shape: Shape) -> int:
 
 @dynamic_function
 def product(shape: Shape) -> object:
-    sizes = [size for size in shape if size is not None]
-    return math.prod(sizes) if 0 in sizes or len(sizes) == len(shape) else UNKNOWN
+    sizes: Any = shape
+    return 0 if 0 in sizes else UNKNOWN if None in sizes else math.prod(sizes)
 
 
 @dynamic_function
 def broadcastable(*shapes: Shape) -> object:
     """Whether NumPy can broadcast the shapes together."""
+    if _all_one(shapes):
+        return True
     verdict: object = True
     for sizes in _stretched_sizes(shapes):
         if len(set(sizes) - {None}) > 1:
@@ -33,10 +36,17 @@ def broadcastable(*shapes: Shape) -> object:
 @dynamic_function
 def broadcast(*shapes: Shape) -> Shape:
     """The shape that broadcastable shapes have together."""
+    if _all_one(shapes):
+        return shapes[0]
     return tuple(
         next((size for size in sizes if size is not None), None) if sizes else 1
         for sizes in _stretched_sizes(shapes)
     )
+
+
+def _all_one(shapes: tuple[Shape, ...]) -> bool:
+    """The common case: every shape is the same, and known."""
+    return len(set(shapes)) == 1 and None not in shapes[0]
 
 
 def _stretched_sizes(shapes: tuple[Shape, ...]) -> list[list[int | None]]:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 import numpy as np
 
+from acl_py.dtypes import DType
 from acl_py.tensor_info import TensorInfo
 
 if TYPE_CHECKING:
@@ -75,7 +76,11 @@ class Term:
         parts = self.parts
         if self.kind in _DECIDED_BY and parts[0].evaluate(scope) is _DECIDED_BY[self.kind]:
             parts = parts[:1]  # the other side may have no value
-        return {name: value for part in parts for name, value in part.report(scope).items()}
+        values: dict[str, Any] = {}
+        for part in parts:
+            if part.kind != "constant":
+                values |= part.report(scope)
+        return values
 
     def definitions(self) -> Iterator[str]:
         """What each name in `text` stands for, as "name = expression"."""
@@ -164,6 +169,9 @@ class Term:
             ends = (as_term(key.start), as_term(key.stop))
             inside = ":".join(end.text.replace("None", "") for end in ends)
             text = f"{self._within(_ATOM)}[{inside}]"
+            if not (isinstance(key.start, Term) or isinstance(key.stop, Term)):
+                cut = _lift(operator.itemgetter(slice(key.start, key.stop)), text, "[:]", (self,))
+                return Term(cut.evaluate, text, "[:]", (self, *ends))
             return _lift(lambda items, start, stop: items[start:stop], text, "[:]", (self, *ends))
         at = as_term(key)
         return _lift(_item, f"{self._within(_ATOM)}[{at.text}]", "[]", (self, at))
@@ -225,6 +233,7 @@ class Every(Term):
 
     def __init__(self, condition: Callable[[Operand], Term]) -> None:
         self._about = functools.cache(lambda name: condition(Operand(name)))
+        self._tests = functools.cache(lambda names: [(n, self._about(n).evaluate) for n in names])
         text = f"for each operand: {self._about('operand').text}"
         super().__init__(self._holds, text, "every", binding=_IMPLIES)
 
@@ -234,8 +243,8 @@ class Every(Term):
 
     def _holds(self, scope: Scope) -> Any:
         verdict: Any = True
-        for name in scope[OPERANDS]:
-            if scope[name] is not None and (holds := self._about(name).evaluate(scope)) is not True:
+        for name, test in self._tests(scope[OPERANDS]):
+            if scope[name] is not None and (holds := test(scope)) is not True:
                 if holds is UNKNOWN:
                     verdict = UNKNOWN
                 elif not holds:
@@ -291,12 +300,17 @@ def _callable(named_after: Callable[..., Any], body: Callable[..., Any]) -> Call
 
 
 def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...]) -> Term:
-    evaluators = [part.evaluate for part in parts]
+    evaluators, numpy_bool = [part.evaluate for part in parts], np.bool_
 
     def of_one(scope: Scope) -> Any:
         if (value := evaluators[0](scope)) is UNKNOWN:
             return UNKNOWN
-        return bool(result) if type(result := body(value)) is np.bool_ else result
+        return bool(result) if type(result := body(value)) is numpy_bool else result
+
+    def of_two(scope: Scope) -> Any:
+        if (a := evaluators[0](scope)) is UNKNOWN or (b := evaluators[1](scope)) is UNKNOWN:
+            return UNKNOWN
+        return bool(result) if type(result := body(a, b)) is numpy_bool else result
 
     def of_any(scope: Scope) -> Any:
         values = []
@@ -305,9 +319,9 @@ def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...
                 return UNKNOWN
             values.append(value)
         result = body(*values)
-        return bool(result) if type(result) is np.bool_ else result
+        return bool(result) if type(result) is numpy_bool else result
 
-    return Term(of_one if len(parts) == 1 else of_any, text, kind, parts)
+    return Term({1: of_one, 2: of_two}.get(len(parts), of_any), text, kind, parts)
 
 
 def _binary(left: Term, symbol: str, other: object, body: Callable[..., Any], binding: int) -> Term:
@@ -380,4 +394,9 @@ def _is_dynamic(value: Any) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    return None if value is UNKNOWN else value.name if isinstance(value, np.dtype) else value
+    return None if value is UNKNOWN else _name(value) if isinstance(value, np.dtype) else value
+
+
+@functools.cache
+def _name(dtype: DType) -> str:
+    return dtype.name  # NumPy works it out anew each time, which takes longer than a rule
