@@ -183,9 +183,10 @@ def test_a_few_updates_into_a_huge_dst_need_little_scratch():
     assert acl.ScatterKernel.configure(*infos).explain().scratch_bytes < 100_000
 
 
-def test_kernels_that_share_a_program_take_turns_on_their_own_tensors():
+@pytest.mark.parametrize("variant", ["owner", "sort"], ids=["no scratch", "scratch"])
+def test_kernels_that_share_a_program_take_turns_on_their_own_tensors(variant):
     calls = [rows(count) for count in (3, 3, 4)]
-    first, second = adder(calls[0]), adder(calls[2])
+    first, second = (adder(calls[at]).with_variant(variant) for at in (0, 2))
     for at in (0, 0, 1, 0, 2, 0, 2, 2, 1):
         (second if at == 2 else first).run_op(*calls[at])
     assert [tensors[2].numpy()[1, 0] for tensors in calls] == [5 + 4 * 3, 5 + 2 * 3, 5 + 3 * 4]

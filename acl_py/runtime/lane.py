@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from acl_py.runtime.programs import Programs
 from acl_py.validate.device_rules import DeviceInfo
 
 _IDLE_SCRATCH_SHARE = 16  # a pool keeps at most this fraction of the device's memory unused
+_KEPT_SCRATCH_BYTES = 2**24  # up to this much stays with a call, in case it is repeated
 
 _LANES: "weakref.WeakSet[Lane]" = weakref.WeakSet()
 # A kernel's arguments keep no host memory alive, so borrowed buffers wait here for their events.
@@ -40,7 +41,10 @@ class Executable:
     def enqueue(
         self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
     ) -> cl.Event:
-        """Enqueue the steps in order. The caller holds `Programs.launching`."""
+        """Enqueue the steps in order. The caller holds `Programs.launching`.
+
+        `call` is an object that is only ever passed with these buffers.
+        """
         try:
             event, set_by = None, self._set_by
             for step in self.steps:
@@ -48,7 +52,7 @@ class Executable:
                 wait_for = waits if waits and event is None else None
                 # Setting arguments costs as much as the launch, and a kernel remembers them.
                 last_step, last_call = set_by.get(id(kernel), (None, None))
-                if last_step is not step or last_call is not call or self.scratch:
+                if last_step is not step or last_call is not call:
                     arguments = fixed.copy()
                     for at, number in holes:
                         arguments[at] = buffers[number]
@@ -59,6 +63,15 @@ class Executable:
             return event or cl.enqueue_marker(queue, waits)
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
+
+
+class _Scratch(NamedTuple):
+    """The scratch buffers of one call of an executable, and a name for them with its operands."""
+
+    executable: Executable
+    call: object
+    buffers: list[Any]
+    name: object
 
 
 class Lane:
@@ -73,6 +86,7 @@ class Lane:
         host = cl.mem_flags.ALLOC_HOST_PTR if info.kind == "cpu" else 0
         self._allocator = ImmediateAllocator(queue, cl.mem_flags.READ_WRITE | host)
         self._pool = MemoryPool(self._allocator)
+        self._latest_scratch: _Scratch | None = None
         _LANES.add(self)
 
     def allocate(self, nbytes: int) -> Memory:
@@ -115,8 +129,8 @@ class Lane:
                 buffers.append(memory.buffer)
                 if memory.events or len(memory.last_use) > (self in memory.last_use):
                     waits += memory.hazards(self, writing=memory is written)
-            for nbytes in executable.scratch:
-                buffers.append(self._scratch(nbytes))
+            if executable.scratch:
+                buffers[len(memories) :], call = self._scratch_of(executable, call)
             event = executable.enqueue(queue, buffers, waits, call)
             for memory in memories:
                 if memory is not written and self in memory.last_use:
@@ -159,6 +173,17 @@ class Lane:
             event = cl.enqueue_copy(self.queue, to, source, is_blocking=False, **offsets)
         event.wait()
 
+    def _scratch_of(self, executable: Executable, call: object) -> tuple[list[Any], object]:
+        scratch = self._latest_scratch
+        if scratch is None or scratch.executable is not executable or scratch.call is not call:
+            scratch = self._latest_scratch = None  # back to the pool, which may reuse them at once
+            scratch = _Scratch(
+                executable, call, [*map(self._scratch, executable.scratch)], object()
+            )
+            if sum(executable.scratch) <= _KEPT_SCRATCH_BYTES:
+                self._latest_scratch = scratch
+        return scratch.buffers, scratch.name
+
     def _scratch(self, nbytes: int) -> Any:
         # A pool rounds sizes up, which could pass the limit, or hide an overrun from a simulator.
         exact = self._info.simulator or 2 * nbytes > self._info.max_buffer
@@ -178,6 +203,7 @@ class Lane:
                         f"{self._info.name} could not allocate {nbytes:,} bytes: {error}"
                     ) from error
                 with self.programs.launching:
+                    self._latest_scratch = None
                     self._pool.free_held()
 
     def _hold(self, event: cl.Event, memory: Memory) -> None:
