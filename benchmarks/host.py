@@ -14,10 +14,10 @@ from benchmarks import floor
 from benchmarks.case import Case, dense
 from benchmarks.ours import Resident, attempt
 from benchmarks.results import Row, Timing
-from benchmarks.suites import SMALLEST
 from benchmarks.timing import Timer, in_turn, measure
 from benchmarks.workloads import SWEEPS
 
+_ELEMENTS = 100  # with a thousand, a CPU's search would take longer than its launch
 _VALIDATE_LIMIT = 50e-6
 _BARE_LAUNCHES_FOR_EACH = 3
 _FUNCTION_ALLOWANCE = 25e-6
@@ -48,7 +48,7 @@ def host_rows(
     yield _row("bare-launch", bare())
     seen = set()
     for series, make in SWEEPS.items():
-        case = make(SMALLEST)
+        case = make(_ELEMENTS)
         name = case.operator.function_name
         if name in seen or not case.operator.available:
             continue

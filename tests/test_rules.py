@@ -129,6 +129,16 @@ def test_logic_has_three_values():
     assert (~a).evaluate({"a": maybe}) is maybe
 
 
+def test_a_term_of_any_length_or_spelling_compiles():
+    odd = Attribute("{0} ') or (")
+    term = odd != "{x}"
+    for number in range(300):
+        term &= odd != number
+    values = ("{x}", 0, 299, 300, UNKNOWN)
+    outcomes = [term.evaluate({odd.text: value}) for value in values]
+    assert outcomes == [False, False, False, True, UNKNOWN]
+
+
 def test_terms_print_as_they_evaluate_and_refuse_pythons_and():
     x = Operand("x")
     term = ((x.rank - (x.shape[0] + 1)) * 2 > 0) & ~(x.padded | x.dynamic)

@@ -6,36 +6,24 @@ depends on a dynamic size is `UNKNOWN`, which is never taken for false.
 
 from __future__ import annotations
 
-import enum
 import functools
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Final, TypeAlias
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
 from acl_py.dtypes import DType
 from acl_py.tensor_info import TensorInfo
+from acl_py.validate.code import UNKNOWN as UNKNOWN
+from acl_py.validate.code import Code, constant, fill, strict
+from acl_py.validate.code import Scope as Scope
 
 if TYPE_CHECKING:
     from acl_py.validate.rules import Rule
 
 
-class _Unknown(enum.Enum):
-    UNKNOWN = enum.auto()
-
-    def __repr__(self) -> str:
-        return "unknown"
-
-    def __bool__(self) -> bool:
-        raise TypeError("a value that depends on a dynamic size is neither true nor false")
-
-
-UNKNOWN: Final = _Unknown.UNKNOWN
-
-# The values of one evaluation by name. Named terms keep their results in it too.
-Scope: TypeAlias = dict[Any, Any]
 OPERANDS: Final = "<operands>"  # the scope's entry that lists the operands' names
 
 _IMPLIES, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _ATOM = range(8)
@@ -48,7 +36,7 @@ class Term:
     the left decides.
 
     Attributes:
-        evaluate: Gives the value in a scope.
+        code: Computes it. A function of the scope may be given in its place.
         text: The expression as it is printed.
         kind: The operator's symbol, or "field", "name", "constant", "call" or "every".
         parts: The terms that it is built from.
@@ -58,16 +46,22 @@ class Term:
 
     def __init__(
         self,
-        evaluate: Callable[[Scope], Any],
+        code: Code | Callable[[Scope], Any],
         text: str,
         kind: str,
         parts: tuple[Term, ...] = (),
         binding: int = _ATOM,
     ) -> None:
-        self.evaluate, self.text, self.kind, self.parts = evaluate, text, kind, parts
+        self.code = code if isinstance(code, Code) else fill("{call}(scope)", call=code)
+        self.text, self.kind, self.parts = text, kind, parts
         self._binding = binding
         self.reads: frozenset[str] = frozenset().union(*(part.reads for part in parts))
         self.needs: tuple[Rule, ...] = tuple(rule for part in parts for rule in part.needs)
+
+    @functools.cached_property
+    def evaluate(self) -> Callable[[Scope], Any]:
+        """Gives the value in a scope."""
+        return self.code.compile()
 
     def report(self, scope: Scope) -> dict[str, Any]:
         """The fields and named terms that the value rests on, as plain values."""
@@ -78,9 +72,16 @@ class Term:
             parts = parts[:1]  # the other side may have no value
         values: dict[str, Any] = {}
         for part in parts:
-            if part.kind != "constant":
-                values |= part.report(scope)
+            for term in part._reported:
+                values |= term.report(scope)
         return values
+
+    @functools.cached_property
+    def _reported(self) -> tuple[Term, ...]:
+        """The outermost terms in this one that have a report of their own."""
+        if self.kind in ("field", "name", "every", *_DECIDED_BY):
+            return (self,)
+        return tuple(term for part in self.parts for term in part._reported)
 
     def definitions(self) -> Iterator[str]:
         """What each name in `text` stands for, as "name = expression"."""
@@ -91,22 +92,16 @@ class Term:
 
     def named(self, name: str, *, given: Rule | Iterable[Rule] = ()) -> Term:
         """Print and report this as `name`. If a rule in `given` fails, its users are blocked."""
-        inner, key = self.evaluate, object()
-
-        def evaluate(scope: Scope) -> Any:
-            if key not in scope:
-                scope[key] = inner(scope)
-            return scope[key]
-
-        term = Term(evaluate, name, "name", (self,))
+        once = "scope[{key}] if {key} in scope else scope.setdefault({key}, {0})"
+        code = fill(once, self.code, known=self.code.known, key=object())
+        term = Term(code, name, "name", (self,))
         term.needs += tuple(given) if isinstance(given, Iterable) else (given,)
         return term
 
     def isin(self, options: Iterable[object]) -> Term:
         values = tuple(options)
         text = "{" + ", ".join(as_term(value).text for value in values) + "}"
-        listed = Term(lambda scope: values, text, "constant")
-        return _binary(self, "in", listed, lambda value, among: value in among, _COMPARE)
+        return _binary(self, "in", Term(constant(values), text, "constant"), _COMPARE)
 
     def implies(self, other: Term) -> Term:
         return _logic(self, "implies", other, _IMPLIES)
@@ -118,61 +113,56 @@ class Term:
         return _logic(self, "or", other, _OR)
 
     def __invert__(self) -> Term:
-        inner = self.evaluate
-
-        def evaluate(scope: Scope) -> Any:
-            return UNKNOWN if (value := inner(scope)) is UNKNOWN else not value
-
-        return Term(evaluate, f"not {self._within(_ATOM)}", "not", (self,), _NOT)
+        code = strict("not {0}", self.code, known=True)
+        return Term(code, f"not {self._within(_ATOM)}", "not", (self,), _NOT)
 
     def __neg__(self) -> Term:
-        return _lift(operator.neg, f"-{self._within(_ATOM)}", "negative", (self,))
+        code = strict("-{0}", self.code, known=True)
+        return Term(code, f"-{self._within(_ATOM)}", "negative", (self,))
 
     def __eq__(self, other: object) -> Term:  # type: ignore[override]
-        return _binary(self, "==", other, _equal, _COMPARE)
+        return _binary(self, "==", other, _COMPARE)
 
     def __ne__(self, other: object) -> Term:  # type: ignore[override]
-        return _binary(self, "!=", other, lambda a, b: _not(_equal(a, b)), _COMPARE)
+        return _binary(self, "!=", other, _COMPARE)
 
     def __lt__(self, other: object) -> Term:
-        return _binary(self, "<", other, operator.lt, _COMPARE)
+        return _binary(self, "<", other, _COMPARE)
 
     def __le__(self, other: object) -> Term:
-        return _binary(self, "<=", other, operator.le, _COMPARE)
+        return _binary(self, "<=", other, _COMPARE)
 
     def __gt__(self, other: object) -> Term:
-        return _binary(self, ">", other, operator.gt, _COMPARE)
+        return _binary(self, ">", other, _COMPARE)
 
     def __ge__(self, other: object) -> Term:
-        return _binary(self, ">=", other, operator.ge, _COMPARE)
+        return _binary(self, ">=", other, _COMPARE)
 
     def __add__(self, other: object) -> Term:
-        return _binary(self, "+", other, operator.add, _SUM)
+        return _binary(self, "+", other, _SUM)
 
     def __radd__(self, other: object) -> Term:
         return as_term(other) + self
 
     def __sub__(self, other: object) -> Term:
-        return _binary(self, "-", other, operator.sub, _SUM)
+        return _binary(self, "-", other, _SUM)
 
     def __mul__(self, other: object) -> Term:
-        return _binary(self, "*", other, operator.mul, _PRODUCT)
+        return _binary(self, "*", other, _PRODUCT)
 
     def __floordiv__(self, other: object) -> Term:
-        return _binary(self, "//", other, operator.floordiv, _PRODUCT)
+        return _binary(self, "//", other, _PRODUCT)
 
     def __mod__(self, other: object) -> Term:
-        return _binary(self, "%", other, operator.mod, _PRODUCT)
+        return _binary(self, "%", other, _PRODUCT)
 
     def __getitem__(self, key: int | Term | slice) -> Term:
         if isinstance(key, slice):
             ends = (as_term(key.start), as_term(key.stop))
             inside = ":".join(end.text.replace("None", "") for end in ends)
             text = f"{self._within(_ATOM)}[{inside}]"
-            if not (isinstance(key.start, Term) or isinstance(key.stop, Term)):
-                cut = _lift(operator.itemgetter(slice(key.start, key.stop)), text, "[:]", (self,))
-                return Term(cut.evaluate, text, "[:]", (self, *ends))
-            return _lift(lambda items, start, stop: items[start:stop], text, "[:]", (self, *ends))
+            code = strict("{0}[{1}:{2}]", self.code, *(end.code for end in ends), known=True)
+            return Term(code, text, "[:]", (self, *ends))
         at = as_term(key)
         return _lift(_item, f"{self._within(_ATOM)}[{at.text}]", "[]", (self, at))
 
@@ -196,13 +186,14 @@ class Attribute(Term):
     """The value of one of a configuration's fields."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(operator.itemgetter(name), name, "field")
+        super().__init__(fill("scope[{name}]", name=name), name, "field")
         self.reads = frozenset([name])
 
     def member(self, name: str, read: Callable[[Any], Any] | None = None) -> Term:
         """The term `field.name`, read by `read` or else as the Python attribute of that name."""
-        field, get = self.text, read or operator.attrgetter(name)
-        return Term(lambda scope: get(scope[field]), f"{field}.{name}", "field", (self,))
+        get = read or operator.attrgetter(name)
+        code = fill("{get}({0})", self.code, known=read is None, get=get)
+        return Term(code, f"{self.text}.{name}", "field", (self,))
 
 
 class Operand(Attribute):
@@ -211,14 +202,18 @@ class Operand(Attribute):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.shape = self.member("shape")
-        self.rank = self.member("rank", lambda info: len(info.shape))
+        self.rank = self._of_shape("rank", "len({0})")
         self.dtype = self.member("dtype")
-        self.dynamic = self.member("dynamic", lambda info: None in info.shape)
+        self.dynamic = self._of_shape("dynamic", "None in {0}")
         self.size = self.member("size", _size)
         self.nbytes = self.member("nbytes", lambda info: UNKNOWN if info.dynamic else info.nbytes)
         self.padding = self._arrangement("padding")
         self.padded = self._arrangement("padded")
         self.layout = self._arrangement("layout")
+
+    def _of_shape(self, name: str, template: str) -> Term:
+        code = fill(template, self.shape.code, known=True)
+        return Term(code, f"{self.text}.{name}", "field", (self,))
 
     def _arrangement(self, name: str) -> Term:
         # Whether explicit strides are a padding plus a layout depends on the sizes.
@@ -286,7 +281,7 @@ def as_term(value: object) -> Term:
 
         return Term(evaluate, repr(items), "tuple", items)
     text = value.name if isinstance(value, np.dtype) else repr(value)
-    return Term(lambda scope: value, text, "constant")
+    return Term(constant(value), text, "constant")
 
 
 def _callable(named_after: Callable[..., Any], body: Callable[..., Any]) -> Callable[..., Term]:
@@ -300,49 +295,25 @@ def _callable(named_after: Callable[..., Any], body: Callable[..., Any]) -> Call
 
 
 def _lift(body: Callable[..., Any], text: str, kind: str, parts: tuple[Term, ...]) -> Term:
-    evaluators, numpy_bool = [part.evaluate for part in parts], np.bool_
-
-    def of_one(scope: Scope) -> Any:
-        if (value := evaluators[0](scope)) is UNKNOWN:
-            return UNKNOWN
-        return bool(result) if type(result := body(value)) is numpy_bool else result
-
-    def of_two(scope: Scope) -> Any:
-        if (a := evaluators[0](scope)) is UNKNOWN or (b := evaluators[1](scope)) is UNKNOWN:
-            return UNKNOWN
-        return bool(result) if type(result := body(a, b)) is numpy_bool else result
-
-    def of_any(scope: Scope) -> Any:
-        values = []
-        for evaluator in evaluators:
-            if (value := evaluator(scope)) is UNKNOWN:
-                return UNKNOWN
-            values.append(value)
-        result = body(*values)
-        return bool(result) if type(result) is numpy_bool else result
-
-    return Term({1: of_one, 2: of_two}.get(len(parts), of_any), text, kind, parts)
+    arguments = ", ".join(f"{{{at}}}" for at in range(len(parts)))
+    template = "bool({x}) if type({x} := {body}(" + arguments + ")) is {numpy_bool} else {x}"
+    code = strict(template, *(part.code for part in parts), body=body, numpy_bool=np.bool_)
+    return Term(code, text, kind, parts)
 
 
-def _binary(left: Term, symbol: str, other: object, body: Callable[..., Any], binding: int) -> Term:
+def _binary(left: Term, symbol: str, other: object, binding: int) -> Term:
     right = as_term(other)
-    first, second = left.evaluate, right.evaluate
-
-    def evaluate(scope: Scope) -> Any:
-        a, b = first(scope), second(scope)
-        return UNKNOWN if a is UNKNOWN or b is UNKNOWN else body(a, b)
-
-    # Most comparisons are with a constant, and a call saved on each keeps validation quick.
-    constant = second({}) if right.kind == "constant" else UNKNOWN
-    if body is _equal and isinstance(constant, int | str):
-        body = operator.eq
-
-    def with_constant(scope: Scope) -> Any:
-        return UNKNOWN if (a := first(scope)) is UNKNOWN else body(a, constant)
-
+    sides = left.code, right.code
+    if symbol not in ("==", "!="):
+        code = strict(f"{{0}} {symbol} {{1}}", *sides, known=True)
+    elif isinstance(other, int | str):
+        code = strict("{0} == {1}", *sides, known=True)
+    else:
+        code = strict("{equal}({0}, {1})", *sides, equal=_equal)
+    if symbol == "!=":
+        code = strict("not {0}", code, known=True)
     text = f"{left._within(binding + (binding == _COMPARE))} {symbol} {right._within(binding + 1)}"
-    chosen = evaluate if constant is UNKNOWN else with_constant
-    return Term(chosen, text, symbol, (left, right), binding)
+    return Term(code, text, symbol, (left, right), binding)
 
 
 # The value of its left side that decides each connective alone.
@@ -350,21 +321,17 @@ _DECIDED_BY = {"and": False, "or": True, "implies": False}
 
 
 def _logic(left: Term, symbol: str, right: Term, binding: int) -> Term:
-    first, second = left.evaluate, right.evaluate
     deciding, decided = _DECIDED_BY[symbol], symbol != "and"
-
-    def evaluate(scope: Scope) -> Any:
-        if (a := first(scope)) is deciding or (b := second(scope)) is decided:
-            return decided
-        return UNKNOWN if a is UNKNOWN else b
-
+    code = fill(
+        f"{decided} if ({{x}} := {{0}}) is {deciding} or ({{y}} := {{1}}) is {decided} "
+        "else UNKNOWN if {x} is UNKNOWN else {y}",
+        left.code,
+        right.code,
+        known=left.code.known and right.code.known,
+    )
     inner = binding + (symbol == "implies")
     text = f"{left._within(inner)} {symbol} {right._within(inner)}"
-    return Term(evaluate, text, symbol, (left, right), binding)
-
-
-def _not(value: Any) -> Any:
-    return UNKNOWN if value is UNKNOWN else not value
+    return Term(code, text, symbol, (left, right), binding)
 
 
 def _equal(a: Any, b: Any) -> Any:

@@ -74,4 +74,4 @@ def _workload(name: str, outer: int, *inner: int) -> Workload:
 
 WORKLOADS = [_workload("lookup-last", 65536, 1000), _workload("lookup-feature", 256, 64, 56, 56)]
 
-SWEEPS: dict[str, Callable[[int], Case]] = {"lookup": lambda n: _case(n // 1000, 1000)}
+SWEEPS: dict[str, Callable[[int], Case]] = {"lookup": lambda n: _case(n // 1000 or 1, min(n, 1000))}

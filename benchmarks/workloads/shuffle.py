@@ -72,5 +72,5 @@ WORKLOADS = [
 ]
 
 SWEEPS: dict[str, Callable[[int], Case]] = {
-    "shuffle": lambda n: _case((n // 1000, 10, 10, 10), "float32", group=2)
+    "shuffle": lambda n: _case((n // 1000 or 1, 10, 10, min(n // 100, 10)), "float32", group=2)
 }
