@@ -137,6 +137,10 @@ def test_a_term_of_any_length_or_spelling_compiles():
     values = ("{x}", 0, 299, 300, UNKNOWN)
     outcomes = [term.evaluate({odd.text: value}) for value in values]
     assert outcomes == [False, False, False, True, UNKNOWN]
+    rank = Operand("x").rank
+    for _ in range(301):
+        rank = -rank
+    assert rank.evaluate({"x": Info((2, 3), "int8")}) == -2
 
 
 def test_terms_print_as_they_evaluate_and_refuse_pythons_and():

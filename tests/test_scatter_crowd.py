@@ -39,6 +39,9 @@ def test_equal_terms_sum_as_in_every_order(count):
             (0, 1e-42),
             (0, 3e34),  # to infinity
             (np.inf, -3e38),
+            (1, np.inf),
+            (-np.inf, np.inf),
+            (np.inf, np.nan),
             (1, np.nan),
             (-0.0, 0),
             (-0.0, -0.0),

@@ -28,7 +28,7 @@ UNKNOWN: Final = _Unknown.UNKNOWN
 # The values of one evaluation by name. Named terms keep their results in it too.
 Scope: TypeAlias = dict[Any, Any]
 
-_LONGEST = 1500  # characters of an expression within another, since Python limits nesting
+_LONGEST = 500  # characters of an expression within another, since Python limits nesting
 _NUMBERS = itertools.count()
 
 

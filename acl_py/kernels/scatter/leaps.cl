@@ -105,7 +105,8 @@ INLINE uint4 find_leap(global const float *summaries, idx batches, Divisor width
     const float least = SUMMARY(LEAST), greatest = SUMMARY(GREATEST);
     const uint binade = sum >> FRACTION_BITS & 0xff, first = first_binade(lowest, highest);
     const bool finite = (as_uint(total) & ~SIGN_BIT) < INFINITY_BITS;
-    if (is_nan(sum) || (finite && binade == 0xff)) return LEAP(sum, 1, 0, 0);
+    if (binade == 0xff && (is_nan(sum) || finite || as_uint(total) == sum))
+        return LEAP(sum, 1, 0, 0);
     if (binade == 0 && finite && least == greatest) {
         const uint change = as_uint(as_float(sum) + total) - sum;  // zeros can clear its sign
         return LEAP(sum, 1, change, change);
