@@ -22,11 +22,19 @@ INLINE void plant(global key *restrict tree, uint depth, global const bits *rest
             tree[node++] = sample(sequence, start, step, length, run, rank);
 }
 
+// Whether `size` steps of the walk, from `first` on, visit neighbouring elements of an operand.
+INLINE bool is_contiguous(const Walk *walk, idx first, idx size, int operand)
+{
+    if (!walk->inner_axes) return walk->outer_stride[operand] == 1;
+    const Divisor *row = &walk->inner[0].size;
+    return walk->inner[0].stride[operand] == 1 && split(&first, row) + size <= row->value;
+}
+
 INLINE void read_bounds(key *restrict bound, global const bits *restrict values, const Walk *walk,
                         idx first, idx size, idx right)
 {
-    if (!walk->inner_axes && walk->outer_stride[VALUES] == 1) {
-        values += walk->start[VALUES] + first;
+    if (is_contiguous(walk, first, size, VALUES)) {
+        values += locate(walk, first).of[VALUES];
         for (size_t k = 0; k < size; k++) bound[k] = bound_of(values[k], right);
     } else {
         for (idx k = 0; k < size; k++)
@@ -65,8 +73,8 @@ INLINE void descend_from_root(idx *restrict nodes, const key *restrict bound, id
 INLINE void write_positions(global void *restrict dst, const idx *restrict position,
                             const Walk *walk, idx first, idx size, idx int64)
 {
-    const idx start = walk->start[DST] + first;
-    if (walk->inner_axes || walk->outer_stride[DST] != 1)
+    const idx start = locate(walk, first).of[DST];
+    if (!is_contiguous(walk, first, size, DST))
         for (idx k = 0; k < size; k++)
             put(dst, locate(walk, first + k).of[DST], position[k], int64);
     else if (int64)

@@ -1,5 +1,5 @@
 // A shuffle for a CPU, as a copy over (dst, src). The walk's two innermost axes make a plane, which
-// nested loops move, and nothing is divided after a task's first plane.
+// nested loops move. Planes lie in stacks along a third axis, and only a stack needs locating.
 
 #include "vectors.cl"
 
@@ -24,7 +24,7 @@ enum { STRIDED, ROWS, INTERLEAVE, SEPARATE };
 #define COPY_ROWS(bytes, in_two) { \
     typedef struct { uchar byte[bytes]; } Chunk; \
     const idx step = (bytes) / SIZE, last = across.size - step; \
-    PLAIN for (idx y = 0; y < down.size; y++, dst += (long)down.dst, src += (long)down.src) { \
+    PLAIN for (idx y = down.size; y; y--, dst += (long)down.dst, src += (long)down.src) { \
         PLAIN for (idx x = 0; x < (in_two ? step : last); x += step) \
             *(global Chunk *)(dst + x) = *(global const Chunk *)(src + x); \
         *(global Chunk *)(dst + last) = *(global const Chunk *)(src + last); \
@@ -82,42 +82,34 @@ INLINE void strided(global const bits *restrict src, global bits *restrict dst, 
         }
 }
 
-// Steps `at` on to the walk's next offsets. `along` counts through its inner axes.
-INLINE void advance(const Walk *walk, idx along[MAX_INNER_AXES], Offsets *at)
-{
-    PLAIN for (int a = 0; a < walk->inner_axes; a++) {
-        const bool carries = ++along[a] == walk->inner[a].size.value;
-        for (int o = 0; o < OPERANDS; o++) at->of[o] += walk->inner[a].stride[o];
-        if (!carries) return;
-        for (int o = 0; o < OPERANDS; o++) at->of[o] -= along[a] * walk->inner[a].stride[o];
-        along[a] = 0;
-    }
-    for (int o = 0; o < OPERANDS; o++) at->of[o] += walk->outer_stride[o];
-}
-
-// `walk` goes to each plane. The tasks share the planes, or with `cut`, the longer side of each.
-kernel void planes(global const bits *from, global bits *to, Walk walk, idx count, Axis down,
-                   Axis across, idx pattern, idx cut)
+// `walk` goes to each stack. The tasks share the planes, or with `cut`, the longer side of each.
+kernel void planes(global const bits *from, global bits *to, Walk walk, idx count, Axis deep,
+                   Axis down, Axis across, idx pattern, idx cut)
 {
     const idx task = get_global_id(0), tasks = get_global_size(0);
     const idx2 mine = cut ? (idx2)(0, count) : share(count, task, tasks);
-    Offsets at = locate(&walk, mine.x);
-    idx along[MAX_INNER_AXES], rest = mine.x;
-    for (int a = 0; a < walk.inner_axes; a++) along[a] = split(&rest, &walk.inner[a].size);
     if (cut) {
         const bool tall = down.size > across.size;
         const Axis side = tall ? down : across;
         const idx2 part = share(side.size, task, tasks);
         if (tall) down.size = part.y - part.x;
         else across.size = part.y - part.x;
-        at.of[0] += part.x * side.dst;
-        at.of[1] += part.x * side.src;
+        to += (long)(part.x * side.dst);
+        from += (long)(part.x * side.src);
     }
 #define EACH_PLANE(body) \
-    PLAIN for (idx i = mine.x; i < mine.y; i++, advance(&walk, along, &at)) { \
-        global const bits *src = from + at.of[1]; \
-        global bits *dst = to + at.of[0]; \
-        body; \
+    for (idx stack = mine.x / deep.size; stack * deep.size < mine.y; stack++) { \
+        const idx base = stack * deep.size, first = mine.x > base ? mine.x - base : 0; \
+        const idx end = mine.y - base < deep.size ? mine.y - base : deep.size; \
+        const Offsets at = locate(&walk, stack); \
+        global const bits *next_src = from + (long)(at.of[1] + first * deep.src); \
+        global bits *next_dst = to + (long)(at.of[0] + first * deep.dst); \
+        PLAIN for (idx left = end - first; left; left--) { \
+            global const bits *src = next_src; \
+            global bits *dst = next_dst; \
+            next_src += (long)deep.src, next_dst += (long)deep.dst; \
+            body; \
+        } \
     }
     const idx row_bytes = pattern == ROWS ? across.size * SIZE : 0;
     if (pattern == INTERLEAVE && down.size >= 8)

@@ -19,6 +19,7 @@ _PARTS = 4  # elements of 1 or 2 bytes that general.cl joins into a store
 _REPEATS, _PACK_REPEATS = 8, 2  # periods for a work-item, and for one that stores 16 bytes
 _SIDE = 64  # of turn.cl's squares
 _PLANES_PER_TASK = 8  # with fewer, whole planes would not share out evenly
+_SHORT_STACK = 16
 
 
 def _bits(job: Job[Any]) -> dict[str, int | str]:
@@ -140,8 +141,13 @@ def _plan_planes(job: Job[Any], plan: Plan) -> None:
     planes, down = above.rows()
     cores = tasks(job, job.config.dst.size)
     cut = planes.count < _PLANES_PER_TASK * cores and max(down.size, across.size) >= 8 * cores
-    plane = (Words.of(down), Words.of(across), _Pattern.of(down, across))
-    arguments = (*_operands(plan), planes, planes.count, *plane, cut)
+    # A few groups would make short stacks, so the axis outside them may take their place.
+    *outer, last = planes.axes
+    if outer and last.size < min(_SHORT_STACK, outer[-1].size):
+        outer[-1], last = last, outer[-1]
+    stacks, deep = Walk(planes.starts, (*outer, last)).rows()
+    axes = map(Words.of, (deep, down, across))
+    arguments = (*_operands(plan), stacks, planes.count, *axes, _Pattern.of(down, across), cut)
     plan.launch(_PLANES, "planes", cores, *arguments, group=1)
 
 
