@@ -1,5 +1,6 @@
 """configure and run_op, through scatter."""
 
+import attrs
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
@@ -190,3 +191,20 @@ def test_kernels_that_share_a_program_take_turns_on_their_own_tensors(variant):
     for at in (0, 0, 1, 0, 2, 0, 2, 2, 1):
         (second if at == 2 else first).run_op(*calls[at])
     assert [tensors[2].numpy()[1, 0] for tensors in calls] == [5 + 4 * 3, 5 + 2 * 3, 5 + 3 * 4]
+
+
+def test_each_task_runs_once_however_many_there_are_and_on_any_queue(monkeypatch):
+    device = acl.Device.from_queue(cl.CommandQueue(acl.Device.default().context))
+    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, compute_units=37))
+    monkeypatch.setattr("acl_py.kernels.plan._TASK_ITEMS", 64)
+    queues, calls = [device.queue, cl.CommandQueue(device.context)], []
+    for count in (2, 5, 500):  # rows of 64 elements, so as many tasks, up to 37
+        arrays = np.ones((count, 64), "f4"), np.arange(count)[:, None], np.zeros((count, 64), "f4")
+        tensors = [Tensor.from_numpy(array, device=device) for array in arrays]
+        kernel = adder(tensors, device=device).with_variant("owner")
+        assert kernel.explain().launches[0].global_size == (min(count, 37),)
+        calls.append((kernel, tensors))
+    for turn in range(100):
+        for number, (kernel, tensors) in enumerate(calls):
+            kernel.run_op(*tensors, queue=queues[(turn // 3 + number) % 2])
+    assert all((tensors[2].numpy() == 100).all() for _, tensors in calls)

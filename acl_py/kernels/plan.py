@@ -7,7 +7,7 @@ import numpy as np
 
 from acl_py.kernels.addressing import Struct, pack
 from acl_py.kernels.job import Job, Program
-from acl_py.runtime.plan import Argument, Buffer, Commands, Launch, LocalMemory
+from acl_py.runtime.plan import MAX_TASKS, SEATS, Argument, Buffer, Commands, Launch, LocalMemory
 
 Value: TypeAlias = int | np.generic | Buffer | LocalMemory | Struct
 
@@ -76,13 +76,18 @@ class Plan:
         else:
             self.launch(program, kernel, tasks(self._job, count), *arguments, group=1)
 
+    def run_tasks(self, program: Program, kernel: str, count: int, *arguments: Value) -> None:
+        """Launch `count` tasks for a CPU's cores, each of which takes its number by seats.cl."""
+        assert count <= MAX_TASKS
+        self.launch(program, kernel, count, *arguments, SEATS, group=1)
+
     def commands(self) -> Commands:
         return Commands(tuple(self._steps), tuple(self._scratch))
 
 
 def tasks(job: Job[Any], elements: int) -> int:
     """How many of a CPU's cores to use on this many elements."""
-    return min(job.device.compute_units, -(-elements // _TASK_ITEMS))
+    return min(job.device.compute_units, MAX_TASKS, -(-elements // _TASK_ITEMS))
 
 
 def resident(job: Job[Any], items: int) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.memory import Memory, finished
 from acl_py.runtime.opencl import cl, process
-from acl_py.runtime.plan import Buffer, Commands, LocalMemory
+from acl_py.runtime.plan import SEATS_BYTES, Buffer, Commands, LocalMemory
 from acl_py.runtime.programs import Programs
 from acl_py.validate.device_rules import DeviceInfo
 
@@ -23,6 +23,7 @@ _LANES: "weakref.WeakSet[Lane]" = weakref.WeakSet()
 # A kernel's arguments keep no host memory alive, so borrowed buffers wait here for their events.
 _HELD: "dict[Lane, deque[tuple[cl.Event, Memory]]]" = {}
 _HOLDING = threading.RLock()
+_UNSET = (None, None, None)
 
 
 class Executable:
@@ -43,22 +44,22 @@ class Executable:
     ) -> cl.Event:
         """Enqueue the steps in order. The caller holds `Programs.launching`.
 
-        `call` is an object that is only ever passed with these buffers.
+        `buffers` ends with the queue's seats. `call` is only ever passed with these others.
         """
         try:
-            event, set_by = None, self._set_by
+            event, set_by, seats = None, self._set_by, buffers[-1]
             for step in self.steps:
                 kernel, size, local_size, fixed, holes = step
                 wait_for = waits if waits and event is None else None
                 # Setting arguments costs as much as the launch, and a kernel remembers them.
-                last_step, last_call = set_by.get(id(kernel), (None, None))
-                if last_step is not step or last_call is not call:
+                last_step, last_call, last_seats = set_by.get(id(kernel), _UNSET)
+                if last_step is not step or last_call is not call or last_seats is not seats:
                     arguments = fixed.copy()
                     for at, number in holes:
                         arguments[at] = buffers[number]
-                    set_by[id(kernel)] = None, None
+                    set_by[id(kernel)] = _UNSET
                     kernel.set_args(*arguments)
-                    set_by[id(kernel)] = step, call
+                    set_by[id(kernel)] = step, call, seats
                 event = cl.enqueue_nd_range_kernel(queue, kernel, size, local_size, None, wait_for)
             return event or cl.enqueue_marker(queue, waits)
         except cl.Error as error:
@@ -87,6 +88,8 @@ class Lane:
         self._allocator = ImmediateAllocator(queue, cl.mem_flags.READ_WRITE | host)
         self._pool = MemoryPool(self._allocator)
         self._latest_scratch: _Scratch | None = None
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        self._seats = cl.Buffer(queue.context, flags, hostbuf=np.zeros(SEATS_BYTES, np.uint8))
         _LANES.add(self)
 
     def allocate(self, nbytes: int) -> Memory:
@@ -131,6 +134,7 @@ class Lane:
                     waits += memory.hazards(self, writing=memory is written)
             if executable.scratch:
                 buffers[len(memories) :], call = self._scratch_of(executable, call)
+            buffers.append(self._seats)
             event = executable.enqueue(queue, buffers, waits, call)
             for memory in memories:
                 if memory is not written and self in memory.last_use:

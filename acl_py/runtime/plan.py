@@ -43,6 +43,11 @@ class Buffer(NamedTuple):
     number: int
 
 
+# The queue's own buffer, in which the tasks of a launch settle who does what: see seats.cl.
+SEATS, MAX_TASKS = Buffer(-1), 1024
+SEATS_BYTES = 4 * (1 + 2 * MAX_TASKS)
+
+
 class LocalMemory(NamedTuple):
     """A `local` pointer argument."""
 

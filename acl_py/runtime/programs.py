@@ -24,7 +24,7 @@ class Programs:
 
     Attributes:
         launching: Held while anything is enqueued, and while a kernel's arguments are set.
-        set_by: For each kernel's id, the step and the call whose arguments it holds.
+        set_by: For each kernel's id, the step, call and seats whose arguments it holds.
     """
 
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
@@ -32,7 +32,7 @@ class Programs:
         self._programs: dict[Build, cl.Program] = {}
         self._kernels: dict[tuple[Build, str], cl.Kernel] = {}
         self.launching = threading.RLock()
-        self.set_by: dict[int, tuple[object, object]] = {}
+        self.set_by: dict[int, tuple[object, object, object]] = {}
 
     @staticmethod
     def of(queue: cl.CommandQueue) -> "Programs":

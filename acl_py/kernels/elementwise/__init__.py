@@ -250,7 +250,7 @@ class Elementwise:
         room = plan.scratch(cores * len(self._names) * slot) if staged else plan.operand("dst")
         blocks: tuple[Value, ...] = (planes, Divisor(across), Divisor(down), width, height, count)
         arguments = (*self._buffers(plan), *blocks, room, slot, staged, joined)
-        plan.launch(self._blocks, "blocks", cores, *arguments, group=1)
+        plan.run_tasks(self._blocks, "blocks", cores, *arguments)
 
 
 def _parts(size: int, each: int) -> int:

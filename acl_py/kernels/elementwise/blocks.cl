@@ -2,6 +2,8 @@
 // is not contiguous along a block's rows is first copied so that it is, which leaves the compiler
 // one plain loop to vectorise.
 
+#include "seats.cl"
+
 #define ONCE _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source restrict b,
@@ -69,10 +71,11 @@ INLINE void stage(global uchar *restrict to, Source restrict from, idx at, idx s
 // operand has `slot` bytes. With `joined`, a block's rows then follow one another in all operands.
 kernel void blocks(BUFFERS, Planes planes, Divisor across, Divisor down, idx block_width,
                    idx block_height, idx count, global uchar *room, idx slot, idx staged,
-                   idx joined)
+                   idx joined, SEATS)
 {
-    const idx2 mine = share(count, get_global_id(0), get_global_size(0));
-    room += get_global_id(0) * OPERANDS * slot;
+    TAKE_TASK(task);
+    const idx2 mine = share(count, task, get_global_size(0));
+    room += task * OPERANDS * slot;
     idx held[OPERANDS], held_width = 0, held_height = 0;
     ONCE for (idx block = mine.x; block < mine.y; block++) {
         idx plane = block;

@@ -7,6 +7,7 @@
 #include "element.cl"
 #include "indices.cl"
 #include "prefetch.cl"
+#include "seats.cl"
 
 enum { DST, INDICES, SRC };
 
@@ -60,13 +61,14 @@ INLINE void dense_run(global const bits *restrict src, global const void *restri
 // `walk` goes to each plane of `down` lines. The tasks share the lines of all the strips.
 kernel void strips(global const bits *restrict src, global const void *restrict indices,
                    global bits *restrict dst, Walk walk, idx lines, Axis down, Axis across,
-                   idx width, Indexing how)
+                   idx width, Indexing how, SEATS)
 {
+    TAKE_TASK(task);
     const idx strips = (across.size + width - 1) / width, size = how.size[0], step = how.stride[0];
     const bool dense = across.stride[DST] == 1 && across.stride[INDICES] == 1;
     const bool in_rows = dense && across.stride[SRC] == 0 && step == 1;
     const bool in_columns = dense && across.stride[SRC] == 1;
-    const idx2 mine = share(lines, get_global_id(0), get_global_size(0));
+    const idx2 mine = share(lines, task, get_global_size(0));
     for (idx i = mine.x; i < mine.y;) {
         const idx strip = i / down.size, left = strip % strips * width;
         const idx count = min(width, across.size - left);

@@ -127,7 +127,7 @@ def _plan_strips(job: Job[Any], plan: Plan) -> None:
     lines = planes.count * -(-across.size // width) * down.size
     how = Indexing(job.config, (shape.table.count,), (shape.step,))
     arguments = (*_operands(plan), planes, lines, Words.of(down), Words.of(across), width, how)
-    plan.launch(_STRIPS, "strips", tasks(job, shape.elements.count), *arguments, group=1)
+    plan.run_tasks(_STRIPS, "strips", tasks(job, shape.elements.count), *arguments)
 
 
 VARIANTS = (

@@ -3,6 +3,7 @@
 #include "reduce.cl"
 #include "indices.cl"
 #include "prefetch.cl"
+#include "seats.cl"
 
 #define CHUNK 512
 

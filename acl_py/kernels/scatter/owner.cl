@@ -18,10 +18,11 @@ INLINE void combine_run(global bits *restrict to, global const bits *restrict fr
 // Tasks are owners times strips: a strip is a part of every row, for blocks wide enough to share.
 kernel void own(global const bits *updates, global const void *indices, global bits *dst,
                 Walk batch, idx count, Indexing how, idx dst_start, Walk rows, idx row_count,
-                idx length, idx dst_step, idx updates_step, idx strips)
+                idx length, idx dst_step, idx updates_step, idx strips, SEATS)
 {
-    const uint owners = get_global_size(0) / strips, me = get_global_id(0) / strips;
-    const idx2 strip = share(length, get_global_id(0) % strips, strips);
+    TAKE_TASK(task);
+    const uint owners = get_global_size(0) / strips, me = task / strips;
+    const idx2 strip = share(length, task % strips, strips);
     const idx run = strip.y - strip.x;
     idx to[CHUNK], from[CHUNK];
     for (idx i = 0; i < count;) {

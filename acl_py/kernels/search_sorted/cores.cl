@@ -7,6 +7,7 @@
 // misses overlap and nothing is mispredicted.
 
 #include "samples.cl"
+#include "seats.cl"
 
 #define BLOCK 128
 
@@ -86,11 +87,12 @@ INLINE void write_positions(global void *restrict dst, const idx *restrict posit
 kernel void cores(global const bits *restrict sequence, global const bits *restrict values,
                   global void *restrict dst, idx length, idx step, idx right, idx int64,
                   Walk walk, idx count, Walk rows, Divisor per_row, idx depth, idx run,
-                  global key *restrict trees, idx room)
+                  global key *restrict trees, idx room, SEATS)
 {
-    const idx2 mine = share(count, get_global_id(0), get_global_size(0));
+    TAKE_TASK(task);
+    const idx2 mine = share(count, task, get_global_size(0));
     const uint leaves = 1u << depth;
-    global key *tree = trees + get_global_id(0) * room;
+    global key *tree = trees + task * room;
     for (idx i = mine.x; i < mine.y;) {
         const idx row = divide(i, &per_row), start = locate(&rows, row).of[0];
         plant(tree, depth, sequence, start, step, length, run);

@@ -92,7 +92,7 @@ def _plan_cores(job: SearchJob, plan: Plan) -> None:
     room = 2**tree.depth + _LINE_BYTES  # no two tasks share a cache line
     work = (*shape.arguments(plan, shape.walk()), shape.count, shape.rows, Divisor(shape.per_row))
     trees = plan.scratch(cores * room * shape.key_size)
-    plan.launch(_CORES, "cores", cores, *work, *tree, trees, room, group=1)
+    plan.run_tasks(_CORES, "cores", cores, *work, *tree, trees, room)
 
 
 def _cost_cores(job: SearchJob) -> float:

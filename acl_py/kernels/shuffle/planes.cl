@@ -2,6 +2,7 @@
 // nested loops move. Planes lie in stacks along a third axis, and only a stack needs locating.
 
 #include "vectors.cl"
+#include "seats.cl"
 
 typedef struct { idx size, dst, src; } Axis;
 
@@ -84,9 +85,10 @@ INLINE void strided(global const bits *restrict src, global bits *restrict dst, 
 
 // `walk` goes to each stack. The tasks share the planes, or with `cut`, the longer side of each.
 kernel void planes(global const bits *from, global bits *to, Walk walk, idx count, Axis deep,
-                   Axis down, Axis across, idx pattern, idx cut)
+                   Axis down, Axis across, idx pattern, idx cut, SEATS)
 {
-    const idx task = get_global_id(0), tasks = get_global_size(0);
+    TAKE_TASK(task);
+    const idx tasks = get_global_size(0);
     const idx2 mine = cut ? (idx2)(0, count) : share(count, task, tasks);
     if (cut) {
         const bool tall = down.size > across.size;

@@ -148,7 +148,7 @@ def _plan_planes(job: Job[Any], plan: Plan) -> None:
     stacks, deep = Walk(planes.starts, (*outer, last)).rows()
     axes = map(Words.of, (deep, down, across))
     arguments = (*_operands(plan), stacks, planes.count, *axes, _Pattern.of(down, across), cut)
-    plan.launch(_PLANES, "planes", cores, *arguments, group=1)
+    plan.run_tasks(_PLANES, "planes", cores, *arguments)
 
 
 VARIANTS = (
