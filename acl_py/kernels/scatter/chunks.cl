@@ -3,7 +3,6 @@
 #include "reduce.cl"
 #include "indices.cl"
 #include "prefetch.cl"
-#include "seats.cl"
 
 #define CHUNK 512
 

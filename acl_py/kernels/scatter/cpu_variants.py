@@ -57,11 +57,12 @@ def _plan_points(job: ScatterJob, plan: Plan) -> None:
     tables, scan = _tables(job, shape), (shape.batch, shape.count)
     if tables == 1:
         arguments = (updates, indices, dst, *scan, shape.to_dst, shape.dst_start, 0)
-        plan.run_tasks(_POINTS, "points", min(shape.count, 1), *arguments)
+        plan.launch(_POINTS, "points", min(shape.count, 1), *arguments, group=1)
         return
     size = -(-shape.slots // LINE_BYTES) * LINE_BYTES + LINE_BYTES  # no two share a cache line
     room = plan.scratch(tables * size * shape.itemsize)
-    plan.run_tasks(_POINTS, "points", tables, updates, indices, room, *scan, shape.to_slot, 0, size)
+    filling = (updates, indices, room, *scan, shape.to_slot, 0, size)
+    plan.launch(_POINTS, "points", tables, *filling, group=1)
     merging = (room, tables, size, dst, shape.places, shape.slots)
     plan.launch(_POINTS, "merge_tables", tasks(job, tables * shape.slots), *merging, group=1)
 

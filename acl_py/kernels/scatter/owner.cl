@@ -1,6 +1,7 @@
 // For CPUs: each task owns some of dst's slots, scans all indices, and applies its own in order.
 
 #include "chunks.cl"
+#include "seats.cl"
 
 #define AHEAD 4  // blocks whose memory is asked for before it is needed
 

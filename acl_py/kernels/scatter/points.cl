@@ -20,11 +20,10 @@ INLINE bits add_entry(bits old, bits entry) { return combine(old, entry); }
 
 kernel void points(global const bits *restrict updates, global const void *restrict indices,
                    global bits *restrict into, Walk batch, idx count, Indexing how, idx start,
-                   idx table_size, SEATS)
+                   idx table_size)
 {
-    TAKE_TASK(task);
-    const idx2 mine = share(count, task, get_global_size(0));
-    into += task * table_size;
+    const idx2 mine = share(count, get_global_id(0), get_global_size(0));
+    into += get_global_id(0) * table_size;
     for (size_t slot = 0; slot < table_size; slot++) into[slot] = to_entry(IDENTITY);
 
     idx target[CHUNK + AHEAD] = {0};
