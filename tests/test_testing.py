@@ -191,8 +191,10 @@ def test_the_state_machine_passes_a_sound_kernel_and_not_a_faulty_one(roll):
     quick = settings(max_examples=12, stateful_step_count=20, report_multiple_bugs=False)
     run_state_machine_as_test(testing.state_machine(roll.RollKernel), settings=quick)
     machine = testing.state_machine(idle_when_large(roll))
+    # Hypothesis also draws constants from our source, so even a seeded dozen can miss the fault.
+    until_found = settings(quick, max_examples=200, phases=["generate"])
     with pytest.raises(AssertionError, match="elements differ"):
-        run_state_machine_as_test(machine, settings=settings(quick, phases=["generate"]))
+        run_state_machine_as_test(machine, settings=until_found)
 
 
 @OPERATORS
