@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyopencl as cl
@@ -83,6 +85,29 @@ def test_threads_share_a_kernel_on_one_queue_or_several():
             assert all(pool.map(work, range(48)))
     finally:
         sys.setswitchinterval(interval)
+
+
+def test_threads_make_each_kernel_once_and_one_at_a_time(monkeypatch):
+    context = cl.Context([acl.Device.default().queue.device])
+    device, events, make = acl.Device.from_queue(cl.CommandQueue(context)), [], cl.Kernel
+
+    def slowly(program, name):
+        events.append(name)
+        time.sleep(0.05)
+        events.append(name)
+        return make(program, name)
+
+    def work(count):
+        infos = map(Info.of, summing(0, count))
+        acl.ScatterKernel.configure(*infos, reduction="add", device=device).with_variant("sort")
+
+    monkeypatch.setattr(
+        "acl_py.runtime.programs.cl", SimpleNamespace(**vars(cl) | {"Kernel": slowly})
+    )
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(100, 104)))
+    assert "make_pairs" in events
+    assert events[::2] == events[1::2] == list(dict.fromkeys(events))
 
 
 def test_work_on_a_second_queue_stays_in_order_with_the_first():
@@ -241,6 +266,8 @@ def test_without_a_linker_the_error_names_the_packages(tmp_path):
 def test_without_a_driver_validate_works_and_the_error_names_the_fix():
     no_platforms = """
     import sys
+import time
+from types import SimpleNamespace
     assert "pyopencl" not in sys.modules
     import pyopencl
     pyopencl.get_platforms = lambda: []
@@ -255,6 +282,8 @@ def test_without_a_driver_validate_works_and_the_error_names_the_fix():
 def test_validating_imports_no_opencl():
     assert not python("""
         import sys
+import time
+from types import SimpleNamespace
         assert "acl_py.kernels" not in sys.modules
         from acl_py.kernels.kernel import KERNELS
         assert len(KERNELS) == sum(name.endswith("Kernel") for name in acl.__all__)

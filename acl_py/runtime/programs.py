@@ -11,7 +11,8 @@ from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.plan import Build, Launch
 
-# One build at a time in the process, since each swaps the global warning filters.
+# One build at a time in the process: each swaps the global warning filters, and pyopencl names the
+# code that it generates for a kernel without a lock.
 _BUILDING = threading.RLock()
 _CACHES: "weakref.WeakValueDictionary[tuple[int, int], Programs]" = weakref.WeakValueDictionary()
 
@@ -54,23 +55,28 @@ class Programs:
         """The kernel of `launch`, with its arguments typed: an untyped call is 30 times slower."""
         key = (launch.build, launch.kernel)
         if key not in self._kernels:
-            try:
-                kernel = cl.Kernel(self.program(launch.build), launch.kernel)
-            except cl.Error as error:
-                raise DeviceError(
-                    f"{launch.build.path.name} gave no kernel {launch.kernel!r} ({error}). If it "
-                    f"defines one, the program cache is damaged: delete {cache_dir()}"
-                ) from error
-            if kernel.num_args != len(launch.arguments):
-                raise TypeError(
-                    f"kernel {launch.kernel!r} takes {kernel.num_args} arguments, and its plan "
-                    f"gives {len(launch.arguments)}"
-                )
-            kernel.set_scalar_arg_dtypes(
-                [np.dtype(f"V{len(a)}") if isinstance(a, bytes) else None for a in launch.arguments]
-            )
-            self._kernels.setdefault(key, kernel)  # another thread may have been quicker
+            with _BUILDING:
+                if key not in self._kernels:  # another thread may have been quicker
+                    self._kernels[key] = self._typed_kernel(launch)
         return self._kernels[key]
+
+    def _typed_kernel(self, launch: Launch) -> cl.Kernel:
+        try:
+            kernel = cl.Kernel(self.program(launch.build), launch.kernel)
+        except cl.Error as error:
+            raise DeviceError(
+                f"{launch.build.path.name} gave no kernel {launch.kernel!r} ({error}). If it "
+                f"defines one, the program cache is damaged: delete {cache_dir()}"
+            ) from error
+        if kernel.num_args != len(launch.arguments):
+            raise TypeError(
+                f"kernel {launch.kernel!r} takes {kernel.num_args} arguments, and its plan "
+                f"gives {len(launch.arguments)}"
+            )
+        kernel.set_scalar_arg_dtypes(
+            [np.dtype(f"V{len(a)}") if isinstance(a, bytes) else None for a in launch.arguments]
+        )
+        return kernel
 
     def _compile(self, build: Build) -> cl.Program:
         with warnings.catch_warnings():
