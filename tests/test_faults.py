@@ -266,8 +266,6 @@ def test_without_a_linker_the_error_names_the_packages(tmp_path):
 def test_without_a_driver_validate_works_and_the_error_names_the_fix():
     no_platforms = """
     import sys
-import time
-from types import SimpleNamespace
     assert "pyopencl" not in sys.modules
     import pyopencl
     pyopencl.get_platforms = lambda: []
@@ -282,8 +280,6 @@ from types import SimpleNamespace
 def test_validating_imports_no_opencl():
     assert not python("""
         import sys
-import time
-from types import SimpleNamespace
         assert "acl_py.kernels" not in sys.modules
         from acl_py.kernels.kernel import KERNELS
         assert len(KERNELS) == sum(name.endswith("Kernel") for name in acl.__all__)
