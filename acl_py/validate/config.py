@@ -61,9 +61,8 @@ class Config(_Base):
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
         if "op" in vars(cls):
-            is_ours = cls.__module__.startswith(
-                "acl_py."
-            )  # and so may be what the table is loading
+            # One of our own may be what the table is loading.
+            is_ours = cls.__module__.startswith("acl_py.")
             earlier = (CONFIG_TYPES.declared if is_ours else CONFIG_TYPES).get(cls.op, cls)
             # The same class again is a notebook cell or a module that was run twice.
             if (earlier.__module__, earlier.__name__) != (cls.__module__, cls.__name__):

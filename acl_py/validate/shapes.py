@@ -1,10 +1,9 @@
 """Functions of shapes for use in rules. They cope with dynamic sizes."""
 
-import math
 from itertools import zip_longest
-from typing import Any
 
 from acl_py.tensor_info import Shape
+from acl_py.validate import terms
 from acl_py.validate.terms import UNKNOWN, dynamic_function
 
 
@@ -13,10 +12,7 @@ def length(shape: Shape) -> int:
     return len(shape)
 
 
-@dynamic_function
-def product(shape: Shape) -> object:
-    sizes: Any = shape
-    return 0 if 0 in sizes else UNKNOWN if None in sizes else math.prod(sizes)
+product = dynamic_function(terms.product)
 
 
 @dynamic_function

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any, Final
 import numpy as np
 
 from acl_py.dtypes import DType
-from acl_py.tensor_info import TensorInfo
 from acl_py.validate.code import UNKNOWN as UNKNOWN
 from acl_py.validate.code import Code, constant, fill, strict
 from acl_py.validate.code import Scope as Scope
@@ -205,7 +204,7 @@ class Operand(Attribute):
         self.rank = self._of_shape("rank", "len({0})")
         self.dtype = self.member("dtype")
         self.dynamic = self._of_shape("dynamic", "None in {0}")
-        self.size = self.member("size", _size)
+        self.size = self.member("size", lambda info: product(info.shape))
         self.nbytes = self.member("nbytes", lambda info: UNKNOWN if info.dynamic else info.nbytes)
         self.padding = self._arrangement("padding")
         self.padded = self._arrangement("padded")
@@ -349,8 +348,8 @@ def _item(items: Any, at: int) -> Any:
     return UNKNOWN if items[at] is None else items[at]
 
 
-def _size(info: TensorInfo) -> Any:
-    shape: Any = info.shape
+def product(shape: Any) -> object:
+    """The number of elements. A size of 0 decides it, even beside a dynamic one."""
     return 0 if 0 in shape else UNKNOWN if None in shape else math.prod(shape)
 
 

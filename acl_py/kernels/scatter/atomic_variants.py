@@ -32,7 +32,7 @@ _ADDRESS_SECONDS = 2e-9  # between two atomics on one address
 _UNIT_BYTES, _SECTOR_SECONDS = 2048, 0.26e-9  # the span of a cache's atomic unit, and its pace
 
 
-def _bytes_of_dst(job: ScatterJob) -> int:
+def _dense_bytes(job: ScatterJob) -> int:
     return int(job.config.dst.size * job.config.dst.dtype.itemsize)
 
 
@@ -40,8 +40,7 @@ def _sends_packs(job: ScatterJob, shape: Geometry) -> bool:
     """Older NVIDIA GPUs have no atomic for four floats, and are better off without packs."""
     if ignores_order(job) or shape.itemsize != 4 or 0 < job.device.ptx < 90:
         return False
-    packs = shape.packs()
-    return packs.vector > 1 and packs.rows.count == 1 and shape.batch.linear
+    return shape.packs().one_aligned_row and shape.batch.linear
 
 
 def send(job: ScatterJob, plan: Plan, sender: Program, *more: Value) -> None:
@@ -60,7 +59,7 @@ def sending_seconds(job: ScatterJob) -> float:
     if not ignores_order(job) and not job.device.ptx:
         return float("inf")  # a compare-and-swap loop collapses when many indices are equal
     shape = Geometry(job)
-    cached = _bytes_of_dst(job) <= _CACHED_BYTES
+    cached = _dense_bytes(job) <= _CACHED_BYTES
     scattered = shape.scattered_bytes(shape.count) * (0.5 if cached else 1.5)
     return job.seconds(nbytes=shape.elements * shape.itemsize + scattered)
 
@@ -146,7 +145,7 @@ _ATOMIC_RULES = (
 )
 
 
-_dense_bytes = function(_bytes_of_dst)
+_dst_bytes = function(_dense_bytes)(job)
 
 PRIVATE = Variant(
     name="private",
@@ -161,7 +160,7 @@ PRIVATE = Variant(
         ),
         Rule(
             "scatter.variant.small-dst",
-            (_dense_bytes(job) <= _TABLE_BYTES) & (_dense_bytes(job) < device.local_memory),
+            (_dst_bytes <= _TABLE_BYTES) & (_dst_bytes < device.local_memory),
             why="dst must fit in local memory",
         ),
     ),

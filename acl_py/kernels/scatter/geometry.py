@@ -146,6 +146,11 @@ class Packs:
     def per_block(self) -> int:
         return self.per_row * self.rows.count
 
+    @property
+    def one_aligned_row(self) -> bool:
+        """Whether a block is a single run of whole packs."""
+        return self.vector > 1 and self.rows.count == 1
+
     def words(self, wide: bool) -> list[int]:
         divisors = (*Divisor(self.per_block).words(wide), *Divisor(self.per_row).words(wide))
         return [*divisors, *self.rows.words(wide), self.length, *self.strides, self.vector > 1]

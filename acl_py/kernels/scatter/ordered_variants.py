@@ -46,7 +46,7 @@ def _plan_winner(job: ScatterJob, plan: Plan) -> None:
     )
     plan.launch(_WINNER, "elect", shape.count, *electing)
     batch, places = shape.batch, shape.places
-    if packs.vector > 1 and packs.rows.count == 1 and batch.linear and places.linear:
+    if packs.one_aligned_row and batch.linear and places.linear:
         lanes = packs.vector
         sources = (batch.starts[1] // lanes, batch.axes[0].strides[1] // lanes)
         targets = (places.starts[0] // lanes, places.axes[0].strides[0] // lanes)

@@ -12,6 +12,7 @@ from acl_py.tensor_info import TensorInfo
 from acl_py.validate import broadcast
 
 _TO_THE_END = 2**63 - 1
+_EXPANDED = broadcast(rules.shape, rules.target)
 
 
 def stretched(node: Lowering, source: Value, shape: Iterable[Dim | None]) -> Value:
@@ -46,7 +47,7 @@ def _expand(node: Lowering, data: Value, shape: Value) -> Value:
     target = plain(node.numbers(shape, "shape"))
     node.require(rules.SIZES, "shape", target=target)
     node.require(rules.EXPAND_SHAPE, shape=data.info.shape, target=target)
-    return stretched(node, data, broadcast(data.info.shape, target).evaluate({}))
+    return stretched(node, data, _EXPANDED.evaluate({"shape": data.info.shape, "target": target}))
 
 
 def _slice(
