@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from acl_py.display.text import brief
+
 DType: TypeAlias = np.dtype[Any]
 
 BOOL: DType = np.dtype(bool)
@@ -41,17 +43,19 @@ def as_dtype(spelling: object) -> DType:
     dtype = _numpy_reading(spelling)
     if dtype is None or (dtype.kind, dtype.itemsize) not in _BY_KIND:
         error = TypeError if dtype is None and not isinstance(spelling, str) else ValueError
-        raise error(f"unsupported dtype {spelling!r}: use one of {', '.join(_BY_NAME)}")
+        raise error(f"unsupported dtype {brief(spelling)}: use one of {', '.join(_BY_NAME)}")
     return _BY_KIND[dtype.kind, dtype.itemsize]
 
 
 def _numpy_reading(spelling: Any) -> DType | None:
     if spelling is None:  # NumPy would read it as float64
         return None
+    if type(spelling).__module__ == "torch":  # PyTorch's dtypes have NumPy's names
+        return _BY_NAME.get(str(spelling).removeprefix("torch."))
     for attempt in (spelling, spelling.lower() if _is_word(spelling) else spelling):
         try:
             dtype: DType = np.dtype(attempt)
-        except (TypeError, ValueError, SyntaxError, DeprecationWarning):
+        except (TypeError, ValueError, SyntaxError, RuntimeError, DeprecationWarning):
             continue
         return dtype
     return None

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from acl_py.display.text import brief
 from acl_py.strides import Padding
 
 Shape: TypeAlias = tuple[int | None, ...]
@@ -40,28 +41,35 @@ def as_int(value: Any, what: str) -> int:
         return value
     if isinstance(value, np.integer) or (isinstance(value, int) and not isinstance(value, bool)):
         return int(operator.index(value))
-    raise TypeError(f"{what} must be an integer, got {value!r}")
+    raise TypeError(f"{what} must be an integer, got {brief(value)}")
 
 
 def as_count(value: object, what: str) -> int:
     count = as_int(value, what)
     if not 0 <= count < ADDRESS_LIMIT:
-        raise ValueError(f"{what} must be from 0 to 2**63 - 1, got {count}")
+        raise ValueError(f"{what} must be from 0 to 2**63 - 1, got {brief(count)}")
     return count
+
+
+def as_stride(value: object) -> int:
+    stride = as_int(value, "a stride")
+    if abs(stride) >= ADDRESS_LIMIT:
+        raise ValueError(f"a stride of {brief(stride)} is too large to address with 64 bits")
+    return stride
 
 
 def _items(value: Any, what: str) -> tuple[Any, ...]:
     if type(value) is tuple:
         return value
     if isinstance(value, str | bytes | Mapping | set) or not isinstance(value, Iterable):
-        raise TypeError(f"{what} must be a sequence, got {value!r}")
+        raise TypeError(f"{what} must be a sequence, got {brief(value)}")
     return tuple(value)
 
 
 def one_for_each_axis(value: object, rank: int, what: str) -> tuple[Any, ...]:
     items = _items(value, what)
     if len(items) != rank:
-        raise ValueError(f"{what} needs one entry for each of {rank} axes, got {value!r}")
+        raise ValueError(f"{what} needs one entry for each of {rank} axes, got {brief(value)}")
     return items
 
 
@@ -82,7 +90,7 @@ def as_padding(padding: object, rank: int) -> Padding:
         return ((0, 0),) * rank
     pairs = [_items(p, "an axis's padding") for p in one_for_each_axis(padding, rank, "padding")]
     if any(len(pair) != 2 for pair in pairs):
-        raise ValueError(f"padding must be (before, after) for each axis, got {padding!r}")
+        raise ValueError(f"padding must be (before, after) for each axis, got {brief(padding)}")
     return tuple(
         (as_count(before, "padding"), as_count(after, "padding")) for before, after in pairs
     )
@@ -94,11 +102,13 @@ def as_layout(layout: object, rank: int) -> tuple[int, ...]:
     if isinstance(layout, str):
         order = LAYOUTS.get(layout.lower())
         if order is None:
-            raise ValueError(f"unknown layout {layout!r}: use {', '.join(LAYOUTS)}, or list axes")
+            raise ValueError(
+                f"unknown layout {brief(layout)}: use {', '.join(LAYOUTS)}, or list axes"
+            )
         if len(order) != rank:
-            raise ValueError(f"layout {layout!r} is for rank {len(order)}, got rank {rank}")
+            raise ValueError(f"layout {brief(layout)} is for rank {len(order)}, got rank {rank}")
         return order
     order = tuple(as_int(axis, "an axis of layout") for axis in _items(layout, "layout"))
     if sorted(order) != list(range(rank)):
-        raise ValueError(f"layout must list each of {rank} axes once, got {layout!r}")
+        raise ValueError(f"layout must list each of {rank} axes once, got {brief(layout)}")
     return order

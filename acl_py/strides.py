@@ -58,6 +58,26 @@ class Region(NamedTuple):
                 return True
         return False
 
+    def strides_as(self, shape: Sequence[int]) -> list[int] | None:
+        """The strides in another shape that holds as many elements, and at least one.
+
+        They are None if some new axis would span two runs of evenly spaced elements.
+        """
+        runs: list[tuple[int, int]] = []
+        for size, stride in zip(self.shape, self.strides, strict=True):
+            if size > 1:
+                joined = runs and runs[-1][1] == size * stride
+                runs.append((size * runs.pop()[0] if joined else size, stride))
+        strides, left, step = [], 1, 0
+        for size in reversed(shape):
+            if size > 1 and left == 1:
+                left, step = runs.pop()
+            if left % size:
+                return None
+            strides.append(step)
+            left, step = left // size, step * size
+        return strides[::-1]
+
     def _phantom(self) -> np.ndarray[Any, Any]:
         """An array at these addresses, for NumPy to reason about. It must never be read."""
         interface = {

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import DTypeLike
 
+from acl_py.display.text import brief
 from acl_py.dtypes import DType, as_dtype
 from acl_py.spellings import (
     ADDRESS_LIMIT,
@@ -17,6 +18,7 @@ from acl_py.spellings import (
     as_layout,
     as_padding,
     as_shape,
+    as_stride,
     expand_key,
     one_for_each_axis,
 )
@@ -39,7 +41,7 @@ class TensorInfo:
         offset: Elements that come before the tensor, and before its padding, in the buffer.
 
     `padding` and `layout` read as None for a view that they cannot describe, and `strides` as
-    None while it depends on a dynamic size.
+    None for a dynamic tensor that they do describe.
     """
 
     shape: Shape
@@ -61,22 +63,19 @@ class TensorInfo:
         offset: int = 0,
     ) -> None:
         dims = as_shape(shape)
-        sizes = cast(tuple[int, ...], dims)
+        steps: tuple[int, ...] | None = None
         pads: Padding | None
         order: tuple[int, ...] | None
         if strides is None:
             pads, order = as_padding(padding, len(dims)), as_layout(layout, len(dims))
-            steps = None
         elif padding is None and layout is None:
             steps = one_for_each_axis(strides, len(dims), "strides")
-            steps = tuple(
-                0 if n == 1 else as_int(s, "a stride") for n, s in zip(dims, steps, strict=True)
-            )
-            pads, order = (None, None) if None in dims else _recover(sizes, steps)
+            steps = tuple(0 if n == 1 else as_stride(s) for n, s in zip(dims, steps, strict=True))
+            pads, order = _recover(dims, steps)
         else:
             raise ValueError("strides stands in place of padding and layout: give one or the other")
-        if pads is not None and order is not None and None not in dims:
-            steps = lay_out(sizes, pads, order)
+        if pads is not None and order is not None:
+            steps = None if None in dims else lay_out(cast(tuple[int, ...], dims), pads, order)
         fields = (dims, as_dtype(dtype), pads, order, steps, as_count(offset, "offset"))
         self.__attrs_init__(*fields, hash(fields))
         self._check_addresses()
@@ -144,7 +143,7 @@ class TensorInfo:
             else (0 if padding is None else padding,)
         )
         if len(sides) not in (1, 2, 4):
-            raise ValueError(f"padding must be (top, right, bottom, left), got {padding!r}")
+            raise ValueError(f"padding must be (top, right, bottom, left), got {brief(padding)}")
         top, right, bottom, left = (sides * 4)[:4]
         sizes = list(as_shape(shape))
         pads = [(left, right), (top, bottom)]
@@ -216,7 +215,7 @@ class TensorInfo:
         given = list(reversed(range(rank)) if axes is None else axes)
         order = [axis + rank if as_int(axis, "an axis") < 0 else axis for axis in given]
         if sorted(order) != list(range(rank)):
-            raise ValueError(f"axes must list each of {rank} axes once, got {tuple(given)}")
+            raise ValueError(f"axes must list each of {rank} axes once, got {brief(tuple(given))}")
         shape = [self.shape[axis] for axis in order]
         if self.padding is None or self.layout is None:
             return self.replace(shape=shape, strides=[(self.strides or ())[axis] for axis in order])
@@ -255,7 +254,7 @@ class TensorInfo:
             elif -size <= item < size:
                 start += stride * (item % size)
             else:
-                raise IndexError(f"index {item} is outside axis {axis}, of size {size}")
+                raise IndexError(f"index {brief(item)} is outside axis {axis}, of size {size}")
         if keeps_axes and self.layout not in (None, tuple(range(self.rank))):
             if 0 in shape:
                 return TensorInfo(shape, self.dtype, layout=self.layout)
@@ -271,6 +270,14 @@ class TensorInfo:
         """The JSON form: the constructor's arguments, with defaults left out."""
         return {name: _plain(value) for name, value in self._arguments().items()}
 
+    def _reshaped(self, shape: tuple[int, ...]) -> "TensorInfo | None":
+        """The same memory in a shape that holds as many elements, if strides can describe that."""
+        if 0 in shape:
+            return TensorInfo(shape, self.dtype)
+        if (strides := self.region.strides_as(shape)) is None:
+            return None
+        return TensorInfo(shape, self.dtype, strides=strides, offset=self.region.start)
+
     def _arguments(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {"shape": self.shape, "dtype": self.dtype.name}
         if self.padded:
@@ -284,10 +291,10 @@ class TensorInfo:
         return arguments
 
     def _repr_html_(self, name: str = "") -> str:
-        from acl_py.display.memory import Axis, memory
+        from acl_py.display.memory import ShownAxis, memory
 
         axes = [
-            Axis(
+            ShownAxis(
                 at,
                 self.shape[at],
                 *(self.padding[at] if self.padding else (0, 0)),
@@ -323,10 +330,16 @@ def _plain(value: object) -> object:
 
 
 def _recover(
-    sizes: tuple[int, ...], strides: tuple[int, ...]
+    shape: Shape, strides: tuple[int, ...]
 ) -> tuple[Padding | None, tuple[int, ...] | None]:
+    """The padding and layout that give these strides, whatever a dynamic size turns out to be."""
+    sizes = [2 if size is None else size for size in shape]
     row_major = tuple(range(len(sizes)))
     if 0 in sizes:
         return ((0, 0),) * len(sizes), row_major
     named = [order for order in LAYOUTS.values() if len(order) == len(sizes) and order != row_major]
-    return recover(sizes, strides, [row_major, *named]) or (None, None)
+    if (found := recover(sizes, strides, [row_major, *named])) is None:
+        return None, None
+    # A layout's strides follow every size but the outermost, and explicit ones follow none.
+    inner = [shape[axis] for axis in found[1] if shape[axis] != 1][1:]
+    return (None, None) if None in inner else found

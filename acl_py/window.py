@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import attrs
 
+from acl_py.display.text import brief
+from acl_py.integers import ceildiv
+
 
 class Dimension(NamedTuple):
     """One axis of a window. `end` is exclusive, and None while the size is dynamic."""
@@ -24,9 +27,11 @@ def _as_dimensions(dimensions: Iterable[Sequence[int | None]]) -> tuple[Dimensio
             end = None if end is None else operator.index(end)
             dimension = Dimension(operator.index(start), end, operator.index(step))
         except TypeError:
-            raise TypeError(f"a window's axis is (start, end, step), got {given!r}") from None
+            raise TypeError(f"a window's axis is (start, end, step), got {brief(given)}") from None
         if start < 0 or step < 1 or (end is not None and end < start):
-            raise ValueError(f"a window's axis needs 0 <= start <= end and step >= 1, got {given}")
+            raise ValueError(
+                f"a window's axis needs 0 <= start <= end and step >= 1, got {brief(given)}"
+            )
         result.append(dimension)
     return tuple(result)
 
@@ -52,7 +57,7 @@ class Window:
                 raise ValueError(
                     "a dynamic window cannot be split: use kernel.window_for(*tensors)"
                 )
-            steps.append(-((start - end) // step))
+            steps.append(ceildiv(end - start, step))
         if not steps or 0 in steps:
             return (self,)
         # An outer axis keeps each part's rows whole, so take the first one that is long enough.

@@ -21,6 +21,7 @@ from benchmarks import tables, timing, workers
 from benchmarks.case import CORES
 from benchmarks.floor import copy_rate
 from benchmarks.host import host_rows
+from benchmarks.models import model_rows
 from benchmarks.peers import PEERS, Peer, open_peers
 from benchmarks.results import Row, Run
 from benchmarks.runner import Runner
@@ -112,7 +113,7 @@ def _start(
             library.__name__: str(getattr(library, "__version__", "unknown"))
             for library in libraries
         },
-        copy_rate=copy_rate(device),
+        copy_rate=None if device.kind == "cpu" else copy_rate(device),
         absent_peers=absent,
     )
 
@@ -172,7 +173,7 @@ def main(argv: Sequence[str]) -> int:
     wanted = selection.wanted
     scaled = {scale: selection.tasks(scale, on_cpu) for scale in options.scale}
     sweep = list(sweep_tasks(wanted, max(options.scale))) if "sweep" in options.suite else []
-    if not (sweep or any(scaled.values()) or "host" in options.suite):
+    if not (sweep or any(scaled.values()) or {"host", "models"} & {*options.suite}):
         parser.error("no row matches")
     peers, absent = open_peers(options.peers, on_cpu) if "workloads" in options.suite else ({}, {})
     variants = [] if options.variants is None else options.variants or ["*"]
@@ -191,7 +192,9 @@ def main(argv: Sequence[str]) -> int:
     else:
         rows = Runner(device, run.copy_rate, peers, variants).run(tasks)
     collect(rows, sum(map(len, tasks)))
-    for scale in scaled:
+    if "models" in options.suite:
+        collect(model_rows(device, wanted), None)
+    for scale in run.scales or scaled:
         _show(console, tables.scale_tables(run, scale))
     if sweep:
         numpy = {"numpy": Peer(on_cpu)}

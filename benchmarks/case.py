@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import attrs
 import numpy as np
@@ -26,12 +26,14 @@ class Idiom:
     `call(library, *inputs, dst, *constants)` returns the result, in any shape with the same
     elements, or None after writing it into dst. `index` is the dtype in which it wants the indices.
     `constants` are made before timing, so they may depend on shapes but never on the data.
+    `arrange` gives each input the layout that it wants, also before timing.
     """
 
     name: str
     call: Callable[..., Any]
     index: str | None = None
     constants: tuple[Array, ...] = ()
+    arrange: Callable[[Array], Array] | None = None
 
     def with_each_index(self) -> list["Idiom"]:
         return [attrs.evolve(self, index=dtype) for dtype in ("int32", "int64")]
@@ -82,6 +84,9 @@ class Case:
     `restore` is the first part of dst, or all, to put back inside each timed call, ours and the
     peers', where a dst left by the last call would make the next one easier.
     `separable` lists the operands that can be cut along their last axis together with the result.
+    `constant` names the second operand if we may pack it once.
+    `fmas` counts the float multiply-adds for the floor, or is None where no floor is known.
+    `in_float32` is the same work in floats, as the rival of a case in integers.
     """
 
     operator: Operator
@@ -90,13 +95,21 @@ class Case:
     any_order: Callable[["Case", Array, Array], bool] | None = None
     restore: slice | None = None
     separable: tuple[int, ...] = ()
+    constant: str | None = None
+    fmas: int | None = 0
+    in_float32: "Case | None" = None
+    checked_by_peers: ClassVar[bool] = False
 
     def with_operand(self, position: int, array: Array) -> "Case":
         operands = (*self.operands[:position], array, *self.operands[position + 1 :])
         return attrs.evolve(self, operands=operands)
 
+    def expected(self, device: "acl.Device") -> Array:
+        """What every result is held against."""
+        return self.reference()
+
     def reference(self) -> Array:
-        """The expected result, on several cores where it can be cut: it outlasts the timing."""
+        """The exact result, on several cores where it can be cut: it outlasts the timing."""
         arrays = self.operands if self.operator.in_place else self.operands[:-1]
         count = min(CORES, 8, arrays[self.separable[0]].shape[-1]) if self.separable else 1
 

@@ -6,14 +6,18 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import acl_py as acl
 from benchmarks import floor
 from benchmarks.case import Case, dense
 from benchmarks.ours import Resident, attempt
-from benchmarks.results import Row, Timing
+from benchmarks.results import WRONG, Row, Timing
 from benchmarks.timing import Timer, in_turn, measure
 from benchmarks.workloads import SWEEPS
 
@@ -22,6 +26,13 @@ _VALIDATE_LIMIT = 50e-6
 _BARE_LAUNCHES_FOR_EACH = 3
 _FUNCTION_ALLOWANCE = 25e-6
 _IMPORT_LIMIT = 0.1
+_OPERATOR_LIMIT = 30e-6
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "tensor-add": lambda x, y: x + y,
+    "tensor-scalar": lambda x, y: x * 2.0,
+    "tensor-compare": lambda x, y: x < y,
+    "tensor-in-place": lambda x, y: x.__iadd__(y),
+}
 
 # Ours, NVIDIA's, PoCL's and pyopencl's.
 _CACHES = ("ACL_PY_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR", "XDG_CACHE_HOME")
@@ -46,6 +57,13 @@ def host_rows(
         return Timing(floor.time_launch(launch))
 
     yield _row("bare-launch", bare())
+    timers = {
+        name: functools.partial(attempt, functools.partial(_time_operator, apply, device), name)
+        for name, apply in _OPERATORS.items()
+        if wanted(name)
+    }
+    for name, timing in in_turn(timers).items():
+        yield _row(name, timing, _OPERATOR_LIMIT)
     seen = set()
     for series, make in SWEEPS.items():
         case = make(_ELEMENTS)
@@ -104,6 +122,15 @@ def _repeated_calls(name: str, case: Case, device: acl.Device, bare: Timer) -> I
     }
     for step, limit in limits.items():
         yield _row(f"{name}:{step}", timings[step], limit)
+
+
+def _time_operator(apply: Callable[[Any, Any], Any], device: acl.Device) -> Timing:
+    """In the calling thread's CPU time, with the allocation of the result."""
+    arrays = np.random.default_rng(0).random((2, _ELEMENTS), np.float32)
+    call = functools.partial(apply, *(acl.asarray(each, device=device) for each in arrays))
+    if not all(np.array_equal(call(), apply(*arrays)) for _ in range(3)):  # the last is replayed
+        return Timing(error=WRONG)
+    return Timing(measure(call, lambda result: device.queue.finish(), clock=time.thread_time))
 
 
 def _first_calls(name: str, series: str, device_name: str | None) -> Iterator[Row]:

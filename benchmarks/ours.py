@@ -4,10 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pyopencl as cl
 
 import acl_py as acl
-from benchmarks.case import Array, Case, Layout, dense, is_transposed
+from benchmarks.case import Array, Case, Layout, dense
 from benchmarks.floor import copier
 from benchmarks.results import WRONG, Timing
 from benchmarks.timing import measure
@@ -24,8 +25,17 @@ class Resident:
 
     def configure(self, *, ordered: bool = True) -> Any:
         attributes = {**self._case.attributes, **({} if ordered else {"ordered": False})}
-        infos = (*(tensor.info for tensor in self._inputs), self._layout(self._case.operands[-1]))
-        return self._case.operator.kernel.configure(*infos, **attributes, device=self._device)
+        if self._case.constant:
+            attributes["constants"] = {self._case.constant: self._inputs[1]}
+        kernel, infos = self._case.operator.kernel, (tensor.info for tensor in self._inputs)
+        # By name, since optional inputs may come before it.
+        dst = {kernel.config_type.schema().operands[-1]: self._info(self._case.operands[-1])}
+        return kernel.configure(*infos, **dst, **attributes, device=self._device)
+
+    def outputs(self, kernel: Any) -> list[Array]:
+        tensors = (*self._inputs, self._upload(self._case.operands[-1]))
+        kernel.run_op(*tensors)
+        return [tensor.numpy() for tensor in tensors[-len(kernel.config.schema().outputs) :]]
 
     def time_kernel(self, kernel: Any, *, ordered: bool = True) -> Timing:
         def bind(*tensors: acl.Tensor) -> Callable[[], cl.Event]:
@@ -62,9 +72,21 @@ class Resident:
         return Timing(measure(restore_and_call, wait), how)
 
     def _upload(self, array: Array) -> acl.Tensor:
-        if is_transposed(array):
-            return self._upload(array.T).transpose()
-        return acl.Tensor.from_numpy(array, self._layout(array), device=self._device)
+        stored, axes = _as_stored(array)
+        tensor = acl.Tensor.from_numpy(stored, self._layout(stored), device=self._device)
+        return tensor.transpose(axes) if axes else tensor
+
+    def _info(self, array: Array) -> acl.TensorInfo:
+        stored, axes = _as_stored(array)
+        return self._layout(stored).transpose(axes) if axes else self._layout(stored)
+
+
+def _as_stored(array: Array) -> tuple[Array, list[int]]:
+    """For a transposed view, the row-major array behind it and the axes that give it back."""
+    order = np.argsort([-stride for stride in array.strides], kind="stable")
+    if array.flags.c_contiguous or not array.transpose(order).flags.c_contiguous:
+        return array, []
+    return array.transpose(order), np.argsort(order).tolist()
 
 
 def attempt(work: Callable[[], Timing], how: str) -> Timing:

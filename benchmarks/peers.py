@@ -12,7 +12,9 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
+import acl_py as acl
 from benchmarks.case import CORES, Array, Case, Idiom, is_transposed
+from benchmarks.ours import Resident, attempt
 from benchmarks.results import WRONG, Timing
 from benchmarks.timing import measure
 from benchmarks.turns import alone
@@ -46,16 +48,19 @@ class Peer:
 
     def _fastest(self, case: Case, expected: Array, idioms: list[Idiom]) -> Timing:
         @functools.cache
-        def operand(position: int, dtype: str | None) -> Any:
-            array = case.operands[position]
+        def operand(
+            position: int, dtype: str | None, arrange: Callable[[Array], Array] | None
+        ) -> Any:
+            array = arrange(case.operands[position]) if arrange else case.operands[position]
             array = array.astype(dtype or array.dtype, copy=False)
             return self._upload_transposed(array) if is_transposed(array) else self._upload(array)
 
         def binder(idiom: Idiom) -> Callable[[], Callable[[], Any]]:
-            *inputs, start = (
-                operand(at, idiom.index if at == case.operator.indices else None)
-                for at in range(len(case.operands))
-            )
+            inputs = [
+                operand(at, idiom.index if at == case.operator.indices else None, idiom.arrange)
+                for at in range(len(case.operands) - 1)
+            ]
+            start = operand(-1, None, None)
             constants = [self._upload(array) for array in idiom.constants]
             function = self._compile(case, idiom)
             return lambda: self._bind(case, function, inputs, start, constants)
@@ -130,6 +135,23 @@ class Peer:
         """NumPy has finished by the time it returns."""
 
 
+class OwnFloat32(Peer):
+    """The rival of a product of integers: our own, of the same values as float32."""
+
+    def __init__(self, device: acl.Device) -> None:
+        self._device = device
+
+    def time(self, case: Case, expected: Array, only: str | None = None) -> Timing | None:
+        if not (twin := case.in_float32):
+            return None
+
+        def work() -> Timing:
+            resident = Resident(twin, expected.astype("float32"), self._device)
+            return resident.time_kernel(resident.configure(), ordered=False)
+
+        return attempt(work, "")
+
+
 class CuPy(Peer):
     module = family = "cupy"
     kinds = ("gpu",)
@@ -160,10 +182,17 @@ class Torch(Peer):
         super().__init__(on_cpu)
         self._device = "cpu" if on_cpu else "cuda"
         self.library.set_num_threads(CORES)
+        backends = self.library.backends
+        backends.cuda.matmul.allow_tf32 = backends.cudnn.allow_tf32 = False
+        backends.cudnn.benchmark = True
         self._wait(None)
 
     def _upload(self, array: Array) -> Any:
         return self.library.from_numpy(array).to(self._device, copy=True)
+
+    def _upload_transposed(self, array: Array) -> Any:
+        # This keeps every stride, even of an axis of size 1, by which PyTorch knows channels last.
+        return self._upload(array)
 
     def _copy(self, array: Any) -> Any:
         return array.clone()
@@ -221,6 +250,7 @@ class Jax(Peer):
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         super().__init__(on_cpu)
         self._device = self.library.devices("cpu" if on_cpu else "gpu")[0]
+        self.library.config.update("jax_default_matmul_precision", "highest")  # not TF32
 
     @contextlib.contextmanager
     def _settings(self, case: Case) -> Iterator[None]:

@@ -5,47 +5,50 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import tables
+from benchmarks import page
 from benchmarks.results import Run
+from benchmarks.tables import Table, copying
 
 
-def _markdown(table: tables.Table) -> str:
+def markdown(table: Table) -> str:
     rule = [":--" if table.is_text(heading) else "--:" for heading in table.headings]
-    lines = [table.headings, rule, *(list(row.values()) for row in table.rows)]
+    rows = ([row.get(heading, "-") for heading in table.headings] for row in table.rows)
+    lines = [table.headings, rule, *rows]
     escaped = ([cell.replace("|", r"\|") for cell in line] for line in lines)
     return f"{table.title}:\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in escaped)
 
 
-def _sections(run: Run, scales: Sequence[float] | None) -> Iterator[str]:
-    yield f"### {run.device}"
-    yield "\n".join(f"- {line}" for line in (*tables.setting(run), f"Command: `{run.command}`"))
-    chosen = [scale for scale in run.scales if scales is None or scale in scales]
-    shown = [
-        *tables.closing_tables(run),
-        *(table for scale in chosen for table in tables.scale_tables(run, scale)),
-        *(tables.idiom_table(run, scale) for scale in chosen[:1]),
-        *tables.sweep_tables(run),
-        *tables.host_tables(run),
-    ]
-    # Without peers, the workloads were timed only for the cliffs to be compared with.
-    if not any(row.peers for row in run.rows if row.suite == "workloads") and any(
-        row.suite == "cliffs" for row in run.rows
-    ):
-        shown = [table for table in shown if not table.title.startswith(("Workloads", "What was"))]
-    yield from (_markdown(table) for table in shown if table.rows)
+def _sections(runs: Sequence[Run], scales: Sequence[float] | None) -> Iterator[str]:
+    """The runs of one machine, each under its command."""
+    first = runs[0]
+    versions = dict.fromkeys(f"{name} {v}" for run in runs for name, v in run.versions.items())
+    yield f"### {first.device}"
+    yield f"Runtime: {first.driver}. Host: {first.host}. {', '.join(versions)}."
+    for run in runs:
+        without = f", without {', '.join(run.absent_peers)}" if run.absent_peers else ""
+        floors = copying(run) if any(row.peers for row in run.select("workloads")) else ""
+        yield f"From `{run.command}`{without}{floors}:"
+        yield from (markdown(table) for table in page.tables(run, scales) if table.rows)
 
 
 def render(runs: Sequence[Run], scales: Sequence[float] | None = None) -> str:
-    return "\n\n".join(section for run in runs for section in _sections(run, scales))
+    machines: dict[tuple[str, ...], list[Run]] = {}
+    for run in runs:
+        machines.setdefault((run.device, run.driver, run.host), []).append(run)
+    return "\n\n".join(part for each in machines.values() for part in _sections(each, scales))
 
 
-def replace_between_markers(page: str, marker: str, text: str) -> str:
+def replace_between_markers(document: str, marker: str, text: str) -> str:
     start, end = f"<!-- {marker}:start -->", f"<!-- {marker}:end -->"
-    before, _, rest = page.partition(start)
+    before, _, rest = document.partition(start)
     _, found, after = rest.partition(end)
     if not found:
         raise ValueError(f"the page needs {start}, followed by {end}")
     return f"{before}{start}\n\n{text}\n\n{end}{after}"
+
+
+def write_between_markers(page: Path, marker: str, text: str) -> None:
+    page.write_text(replace_between_markers(page.read_text("utf-8"), marker, text), "utf-8")
 
 
 def main(argv: Sequence[str]) -> None:
@@ -59,14 +62,18 @@ def main(argv: Sequence[str]) -> None:
         default="benchmarks",
         help="the markers are <!-- MARKER:start --> and <!-- MARKER:end -->; default: %(default)s",
     )
-    add("--scale", nargs="+", type=float, help="list only these scales' rows, but all targets")
+    add(
+        "--scale",
+        nargs="+",
+        type=float,
+        help="list only these scales' rows, but every scale's summary",
+    )
     options = parser.parse_args(argv)
     try:
         runs = [Run.load(path) for path in options.results]
         text = render(runs, options.scale)
         if options.into:
-            page = replace_between_markers(options.into.read_text("utf-8"), options.marker, text)
-            options.into.write_text(page, "utf-8")
+            write_between_markers(options.into, options.marker, text)
         else:
             print(text)
         if options.chart:

@@ -6,6 +6,8 @@ from typing import Any
 
 import attrs
 
+from acl_py._atomic import replacing
+
 _FORMAT = 1
 WRONG = "wrong result"
 
@@ -56,10 +58,15 @@ class Row:
     rivals: list[str] = attrs.field(factory=list)
 
     @property
+    def rival(self) -> str | None:
+        """The fastest of the rivals."""
+        timed = [(seconds, name) for name in self.rivals if (seconds := self.peers[name].seconds)]
+        return min(timed)[1] if timed else None
+
+    @property
     def ratio(self) -> float | None:
         """How many times faster we are than the fastest rival."""
-        times = [seconds for name in self.rivals if (seconds := self.peers[name].seconds)]
-        return quotient(min(times, default=None), self.ours.seconds)
+        return quotient(self.peers[self.rival].seconds, self.ours.seconds) if self.rival else None
 
     @property
     def efficiency(self) -> float | None:
@@ -72,7 +79,10 @@ class Row:
 
 @attrs.define(kw_only=True)
 class Run:
-    """`absent_peers` says why each peer that belongs on this kind of device was not timed."""
+    """`absent_peers` says why each peer that belongs on this kind of device was not timed.
+
+    A CPU has no `copy_rate`, and so its rows have no floor: its caches beat a large copy.
+    """
 
     command: str
     device: str
@@ -80,7 +90,7 @@ class Run:
     driver: str
     host: str
     versions: dict[str, str]
-    copy_rate: float
+    copy_rate: float | None
     absent_peers: dict[str, str] = attrs.field(factory=dict)
     rows: list[Row] = attrs.field(factory=list)
 
@@ -100,9 +110,8 @@ class Run:
 
     def save(self, path: Path) -> None:
         """Replace the file in one step, so that a run killed at any moment leaves a whole one."""
-        draft = path.with_name(path.name + ".part")
-        draft.write_text(json.dumps({"format": _FORMAT, **attrs.asdict(self)}, indent=1) + "\n")
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(json.dumps({"format": _FORMAT, **attrs.asdict(self)}, indent=1) + "\n")
 
     @classmethod
     def load(cls, path: Path) -> "Run":
@@ -110,6 +119,8 @@ class Run:
         if not isinstance(fields, dict) or fields.pop("format", None) != _FORMAT:
             raise ValueError(f"{path} is not a benchmark result of format {_FORMAT}")
         fields["rows"] = [_row(row) for row in fields["rows"]]
+        if fields.get("kind") == "cpu":
+            fields["copy_rate"] = None
         return cls(**fields)
 
 

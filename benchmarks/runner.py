@@ -11,9 +11,10 @@ import attrs
 import acl_py as acl
 from benchmarks import timing
 from benchmarks.case import CORES, Array, Case
+from benchmarks.floor import fma_rate
 from benchmarks.ours import Resident, attempt, time_round_trip
-from benchmarks.peers import Peer
-from benchmarks.results import Row, Timing
+from benchmarks.peers import OwnFloat32, Peer
+from benchmarks.results import WRONG, Row, Timing
 from benchmarks.suites import Task, matches
 
 # Each prepared task holds up to a gigabyte.
@@ -28,9 +29,9 @@ class _Prepared:
     least_bytes: int
 
 
-def _prepare(task: Task) -> _Prepared:
+def _prepare(task: Task, device: acl.Device) -> _Prepared:
     case = task.make()
-    return _Prepared(case, case.reference(), case.operator.least_bytes(case))
+    return _Prepared(case, case.expected(device), case.operator.least_bytes(case))
 
 
 @attrs.frozen
@@ -38,17 +39,21 @@ class Runner:
     """`variants` holds patterns: each capable variant that matches one is timed as well."""
 
     device: acl.Device
-    copy_rate: float
+    copy_rate: float | None
     peers: Mapping[str, Peer]
     variants: Sequence[str] = ()
     _recent: dict[str, timing.Timer] = attrs.field(factory=dict, init=False)
+
+    @property
+    def _all_peers(self) -> dict[str, Peer]:
+        return {**self.peers, "own float32": OwnFloat32(self.device)}
 
     def run(self, tasks: Sequence[Task]) -> Iterator[Row]:
         """Prepare several tasks on all cores, then time them with nothing else running."""
         for start in range(0, len(tasks), _WAVE):
             wave = tasks[start : start + _WAVE]
             with ThreadPoolExecutor(CORES) as pool:
-                futures = [pool.submit(_prepare, task) for task in wave]
+                futures = [pool.submit(_prepare, task, self.device) for task in wave]
             for task in wave:
                 yield from self._task(task, futures.pop(0))
 
@@ -88,11 +93,16 @@ class Runner:
             row,
             operands=str(data.case),
             ours=ours,
-            floor=data.least_bytes / self.copy_rate,
+            floor=self._floor(data),
             scratch_bytes=plan.scratch_bytes,
             variants=variants,
             round_trip=attempt(round_trip, "round trip") if row.suite == "sweep" else None,
         )
+
+    def _floor(self, data: _Prepared) -> float | None:
+        if self.copy_rate is None or (fmas := data.case.fmas) is None:
+            return None
+        return max(data.least_bytes / self.copy_rate, fmas and fmas / fma_rate(self.device))
 
     def _in_rounds(self, row: Row, data: _Prepared, resident: Resident) -> Row:
         """Time a row in turn with what it is compared with: close rivals, and its nearest row."""
@@ -107,8 +117,8 @@ class Runner:
         if row.nearest in self._recent:
             timers["nearest"] = self._recent[row.nearest]
         for name in close:
-            idiom = row.peers[name].how
-            timers[name] = functools.partial(self.peers[name].time, data.case, data.expected, idiom)
+            peer, idiom = self._all_peers[name], row.peers[name].how
+            timers[name] = functools.partial(peer.time, data.case, data.expected, idiom)
         if row.suite != "cliffs":
             if row.ordered:  # an unordered twin comes straight after
                 self._recent.clear()
@@ -118,10 +128,15 @@ class Runner:
         return attrs.evolve(row, ours=ours, baseline=nearest.seconds, peers=row.peers | medians)
 
     def _peers(self, data: _Prepared) -> dict[str, Timing]:
-        timings = {name: peer.time(data.case, data.expected) for name, peer in self.peers.items()}
+        timings = {
+            name: peer.time(data.case, data.expected) for name, peer in self._all_peers.items()
+        }
         return {name: each for name, each in timings.items() if each}
 
     def _beside(self, row: Row, case: Case, peers: dict[str, Timing]) -> Row:
         promises_order = row.ordered and case.any_order is not None
-        rivals = [name for name in peers if self.peers[name].repeatable or not promises_order]
+        rivals = [name for name in peers if self._all_peers[name].repeatable or not promises_order]
+        errors = {each.error for each in peers.values()}
+        if case.checked_by_peers and WRONG in errors and None not in errors:
+            row = attrs.evolve(row, ours=Timing(how=row.ours.how, error=WRONG))
         return attrs.evolve(row, peers=peers, rivals=rivals)

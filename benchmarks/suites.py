@@ -10,7 +10,7 @@ from benchmarks.case import Case, Cliff, Layout, Size, Workload, dense
 from benchmarks.results import Row
 from benchmarks.workloads import SWEEPS, WORKLOADS
 
-SUITES = ("workloads", "cliffs", "sweep", "host")
+SUITES = ("workloads", "cliffs", "sweep", "host", "models")
 SMALLEST = 1000
 _LARGEST = 10**7
 _CPU_FACTOR = 1 / 16
@@ -75,8 +75,6 @@ def workload_tasks(
     """The workloads and the cliffs. A cliff brings its nearest workload, and comes after it."""
     factor = scale * (_CPU_FACTOR if on_cpu else 1)
     for workload in WORKLOADS:
-        if not workload.make(Size(0)).operator.available:
-            continue
         cliffs = {
             cliff: rows
             for cliff in (workload.cliffs if "cliffs" in suites else ())
@@ -86,7 +84,7 @@ def workload_tasks(
         asked = [row for row in plain if "workloads" in suites and wanted(row.name)]
         needed = {row.nearest for rows in cliffs.values() for row in rows}
         plain = [row for row in plain if row in asked or row.name in needed]
-        if not plain:
+        if not plain or not workload.make(Size(0)).operator.available:
             continue
         same_data = {c.layout: cliffs.pop(c) for c in list(cliffs) if not (c.odd or c.change)}
         make = functools.partial(workload.make, Size(factor))

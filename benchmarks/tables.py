@@ -1,4 +1,4 @@
-"""A run as tables of text, for the terminal and for Markdown alike."""
+"""A run in full, as tables of text for the terminal."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return list(self.rows[0])
+        return list(dict.fromkeys(heading for row in self.rows for heading in row))
 
     def is_text(self, heading: str) -> bool:
         return heading in (self.headings[0], "variant", "verdict", *self.words)
@@ -35,13 +35,13 @@ def _digits(value: float | None, unit: float = 1, suffix: str = "") -> str:
     return f"{value:.{places + (value < 0.1)}f}{suffix}"
 
 
-def _time(timing: Timing | None, unit: float = 1e-3) -> str:
+def duration(timing: Timing | None, unit: float = 1e-3) -> str:
     if timing and timing.error:
         return "wrong" if timing.error == WRONG else "failed"
     return _digits(timing.seconds if timing else None, unit)
 
 
-def _times(value: float | None) -> str:
+def times(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}x"
 
 
@@ -56,8 +56,9 @@ def _within(value: float | None, limit: float | None) -> str:
     return "" if value is None or limit is None else "met" if value <= limit else NOT_MET
 
 
-def _lead(row: Row) -> dict[str, str]:
-    return {"row": row.name, "ours": _time(row.ours), "floor": _digits(row.floor, 1e-3)}
+def lead(run: Run, row: Row) -> dict[str, str]:
+    floor = {"floor": _digits(row.floor, 1e-3)} if run.copy_rate else {}
+    return {"row": row.name, "ours": duration(row.ours)} | floor
 
 
 def _tail(row: Row) -> dict[str, str]:
@@ -67,7 +68,7 @@ def _tail(row: Row) -> dict[str, str]:
 def _variants(rows: list[Row], where: str) -> Table:
     def ranked(row: Row) -> str:
         timings = sorted(row.variants.values(), key=lambda t: t.seconds or float("inf"))
-        return ", ".join(f"{t.how}{'*' * (t.how == row.ours.how)} {_time(t)}" for t in timings)
+        return ", ".join(f"{t.how}{'*' * (t.how == row.ours.how)} {duration(t)}" for t in timings)
 
     cells = [{"row": row.name, "variants": ranked(row)} for row in rows if row.variants]
     return Table(f"Variants {where}, fastest first (ms; * is the one chosen)", cells, ("variants",))
@@ -81,9 +82,9 @@ def scale_tables(run: Run, scale: float) -> Iterator[Table]:
     yield Table(
         f"Workloads {where} (ms{meaning})",
         [
-            _lead(row)
-            | {name: _time(row.peers.get(name)) for name in peers}
-            | ({"ratio": _times(row.ratio)} if peers else {})
+            lead(run, row)
+            | {name: duration(row.peers.get(name)) for name in peers}
+            | ({"ratio": times(row.ratio)} if peers else {})
             | _tail(row)
             for row in rows
         ],
@@ -91,8 +92,8 @@ def scale_tables(run: Run, scale: float) -> Iterator[Table]:
     yield Table(
         f"Cliffs {where} (ms; slowdown is against the nearest workload)",
         [
-            _lead(row)
-            | {"slowdown": "exempt " * row.exempt + _times(run.slowdown(row))}
+            lead(run, row)
+            | {"slowdown": "exempt " * row.exempt + times(run.slowdown(row))}
             | _tail(row)
             for row in cliffs
         ],
@@ -100,28 +101,16 @@ def scale_tables(run: Run, scale: float) -> Iterator[Table]:
     yield _variants(rows + cliffs, where)
 
 
-def idiom_table(run: Run, scale: float) -> Table:
-    def fastest(row: Row) -> str:
-        timed = [(t.seconds, f"{n}: {t.how}") for n in row.rivals if (t := row.peers[n]).seconds]
-        return min(timed)[1] if timed else "-"
-
-    cells = [
-        {"row": row.name, "operands": row.operands, "compared with": fastest(row)}
-        for row in run.select("workloads", scale)
-    ]
-    return Table(f"What was timed at scale {scale:g}", cells, ("operands", "compared with"))
-
-
 def sweep_tables(run: Run) -> Iterator[Table]:
     rows = run.select("sweep")
     yield Table(
         "Sizes in elements (ms; growth is from the size before; a round trip is NumPy in and out)",
         [
-            _lead(row)
+            lead(run, row)
             | {
-                "growth": _times(run.slowdown(row)),
-                "round trip": _time(row.round_trip),
-                "numpy": _time(row.peers.get("numpy")),
+                "growth": times(run.slowdown(row)),
+                "round trip": duration(row.round_trip),
+                "numpy": duration(row.peers.get("numpy")),
             }
             | _tail(row)
             for row in rows
@@ -139,7 +128,7 @@ def sweep_tables(run: Run) -> Iterator[Table]:
             "series": name,
             "on the device": f"{resident:,}" if resident else "none",
             "round trip": f"{round_trip:,}" if round_trip else "none",
-            "worst growth": _times(worst),
+            "worst growth": times(worst),
             "verdict": _within(worst, GROWTH_LIMIT),
         }
 
@@ -155,7 +144,7 @@ def host_tables(run: Run) -> Iterator[Table]:
         [
             {
                 "row": row.name,
-                "ours": _time(row.ours, 1e-6),
+                "ours": duration(row.ours, 1e-6),
                 "limit": _digits(row.limit, 1e-6),
                 "verdict": _within(row.ours.seconds, row.limit),
             }
@@ -164,7 +153,7 @@ def host_tables(run: Run) -> Iterator[Table]:
     )
 
 
-def closing_tables(run: Run) -> Iterator[Table]:
+def error_table(run: Run) -> Table:
     errors = [
         {"row": f"{row.name} at {row.scale:g}", "who": f"{who} {t.how}", "error": t.error}
         for row in run.rows
@@ -175,7 +164,11 @@ def closing_tables(run: Run) -> Iterator[Table]:
         ]
         if t.error
     ]
-    yield Table("Errors", errors, ("who", "error"))
+    return Table("Errors", errors, ("who", "error"))
+
+
+def closing_tables(run: Run) -> Iterator[Table]:
+    yield error_table(run)
     without = f", without {', '.join(run.absent_peers)}" if run.absent_peers else ""
     yield Table(
         f"Targets whose rows were all measured{without}",
@@ -183,7 +176,7 @@ def closing_tables(run: Run) -> Iterator[Table]:
             {
                 "target": verdict.name,
                 "scale": f"{verdict.scale:g}",
-                "measured": _times(verdict.value),
+                "measured": times(verdict.value),
                 "needs": f"{'<=' if verdict.at_most else '>='} {verdict.bound:g}x",
                 "verdict": "met" if verdict.met else NOT_MET,
             }
@@ -192,10 +185,14 @@ def closing_tables(run: Run) -> Iterator[Table]:
     )
 
 
+def copying(run: Run) -> str:
+    return f", copying at {run.copy_rate / 1e9:,.0f} GB/s" if run.copy_rate else ""
+
+
 def setting(run: Run) -> list[str]:
     """What a reader needs in order to repeat the run."""
     return [
-        f"Device: {run.device} ({run.driver}), copying at {run.copy_rate / 1e9:,.0f} GB/s",
+        f"Device: {run.device} ({run.driver}){copying(run)}",
         f"Host: {run.host}",
         "Versions: " + ", ".join(f"{name} {version}" for name, version in run.versions.items()),
         *(

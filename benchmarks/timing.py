@@ -21,16 +21,20 @@ rounds = 1  # how often each row is measured; --rounds sets it
 
 
 def measure(
-    call: Callable[[], T], wait: Callable[[T], object], *, give_up_above: float = math.inf
+    call: Callable[[], T],
+    wait: Callable[[T], object],
+    *,
+    give_up_above: float = math.inf,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> float:
     """Seconds for a call that is already warm: the median of batches that each end in a wait."""
 
     def batch(count: int) -> float:
-        start = time.perf_counter()
+        start = clock()
         for _ in range(count - 1):
             call()
         wait(call())
-        return (time.perf_counter() - start) / count
+        return (clock() - start) / count
 
     def fill(seconds: float) -> int:
         return math.ceil(_BATCH_SECONDS / seconds)

@@ -21,7 +21,7 @@ class Orders:
 
     selection: Selection
     device: str | None
-    copy_rate: float
+    copy_rate: float | None
     peers: tuple[str, ...]
     variants: tuple[str, ...]
 

@@ -1,5 +1,7 @@
 """The campaigns. They are seeded and quick, unless `--seconds` asks for long ones too."""
 
+import gc
+
 import pytest
 
 from fuzz.operators import OPERATORS
@@ -17,6 +19,10 @@ def pytest_generate_tests(metafunc):
 
 def pytest_ignore_collect(collection_path, config):
     return (collection_path.name == "test_long.py" and not config.getoption("seconds")) or None
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)  # a full collection visits every module, rule and test
 
 
 @pytest.fixture

@@ -1,8 +1,5 @@
-"""The operators that acl_py ships, whatever else has been imported."""
+"""The operators that acl_py ships."""
 
-import acl_py  # noqa: F401 - fills KERNELS
-from acl_py.kernels.kernel import KERNELS
+from acl_py.testing.golden.records import shipped_operators
 
-OPERATORS = {
-    op: KERNELS[op] for op in sorted(KERNELS) if KERNELS[op].__module__.startswith("acl_py.")
-}
+OPERATORS = shipped_operators()

@@ -1,60 +1,114 @@
 """What test_oclgrind.py runs in a process whose only device is the simulator."""
 
-import random
+import functools
 import sys
 
 import attrs
 import numpy as np
 import pytest
+from hypothesis import assume
 
 import acl_py as acl
 from acl_py.kernels import Plan
-from acl_py.testing import Case, Failure, check_case, check_kernel
-from acl_py.testing.choices import Choices
-from acl_py.testing.generation import Theme, accepted_config, device_case
+from acl_py.kernels.core.selector import has_work
+from acl_py.testing import Case, Failure, check_case, check_config, check_kernel
+from acl_py.testing.generate.cases import Target
+from acl_py.testing.generate.combinations import space_of
+from acl_py.testing.generate.search import sample
+from acl_py.testing.generate.values import data_for
+from acl_py.testing.signature import answer, job_of
 from fuzz.faults import SIMULATED_FAULTS
 from fuzz.operators import OPERATORS
 
 # A variant gets cases until it has had this many, or has launched this many work-items.
 CASES, WORK_ITEMS = 8, 6000
+# A product's work-group takes the simulator seconds. So its cases are also bounded by their
+# estimated time, and its variants for GPUs get fewer work-items.
+PRODUCT_SECONDS, TILE_ITEMS = 14e-6, 500
+
+
+def _scatter(**attributes):
+    shapes = {"float32": (40,), "int32": (40, 1)}
+    infos = (acl.TensorInfo(shape, dtype) for dtype, shape in shapes.items())
+    return acl.ScatterKernel.config_type(*infos, acl.TensorInfo((9,), "float32"), **attributes)
+
+
+# For variants that cannot run their operator's example.
+_LOCAL_MEMORY_USERS = {
+    acl.ScatterKernel: [_scatter(reduction="add", ordered=False), _scatter(reduction="max")],
+    acl.ShuffleChannelsKernel: [
+        acl.ShuffleChannelsKernel.config_type(acl.TensorInfo((2, 70), "float32"), group=7)
+    ],
+}
 
 
 def check_operator(op, seed):
     kernel, device = OPERATORS[op], acl.Device.default()
-    draw, launched = Choices(random.Random(int(seed)).randint), count_work_items()
+    launched = count_work_items()
     # Programs and plans have branches for each kind of device, and the simulator can run both.
-    pytest.MonkeyPatch().setattr("acl_py.kernels.plan._TASK_ITEMS", 16)  # so that tasks can race
+    # Small tasks can race.
+    pytest.MonkeyPatch().setattr("acl_py.kernels.core.plan._TASK_ITEMS", 16)
     for kind, units in (("gpu", 1), ("cpu", 3)):
         device._info = attrs.evolve(device.info, kind=kind, compute_units=units)
         for variant in (each for each in kernel.variants if each.suits in ("any", kind)):
-            theme = Theme(variant=variant.name, max_elements=1500)
-            first = accepted_config(kernel, theme, draw, device.info)
-            theme, ran = theme.narrowed_to(kernel, first, device.info), 0
+            where = functools.partial(is_quick, variant, device.info)
+            target = Target(kernel, {}, where, variant.name, max_elements=1500, device=device.info)
+            items = TILE_ITEMS if is_product(variant) and variant.suits == "gpu" else WORK_ITEMS
+            ran = 0
             launched.clear()
-            while not ran or (ran < CASES and sum(launched) < WORK_ITEMS):
-                # The first has work for several work-groups, since it may be the only one.
-                aim = theme if ran else attrs.evolve(theme, where=is_large)
-                case = device_case(kernel, aim, draw, device.info, vary=False)
-                ran += check_case(attrs.evolve(case, variant=variant.name)).outcomes["ran"]
+            for case in cases(target, seed):
+                ran += check_case(case).outcomes["ran"]
+                if ran and (ran == CASES or sum(launched) >= items):
+                    break
+            assert ran, f"no case ran on {variant.name}"
+
+
+def cases(target, seed):
+    """They share their programs. The first, which may be the only one, fills several groups."""
+
+    def large_case(draw):
+        fixed = draw.choice(space_of(target.kernel).combinations)
+        large = attrs.evolve(target, fixed=fixed, where=lambda c: is_large(c) and target.where(c))
+        case = large.case(draw)
+        assume(not isinstance(answer(target.kernel, case.config, case.data), IndexError))
+        return fixed, case
+
+    ((fixed, first),) = sample(large_case, 1, seed=(seed, target.variant), attempts=20_000)
+    yield first
+    yield from sample(attrs.evolve(target, fixed=fixed).case, 2 * CASES, seed=seed)
+
+
+def is_product(variant):
+    return variant.programs[0].path.parent.name == "product"
+
+
+def is_quick(variant, device, config):
+    job = job_of(config, device)
+    if config.op == "sort" and variant.name == "radix":  # it starts work-groups for each row
+        return config.src.size <= 3 * config.src.sizes[config.axis]
+    return not (is_product(variant) and has_work(job)) or variant.cost(job) <= PRODUCT_SECONDS
 
 
 def is_large(config):
-    return config.dst.size > 0 and next(iter(config.operands.values())).size > 300
+    return (
+        config.schema().first_output(config).size
+        and next(iter(config.operands.values())).size > 300
+    )
 
 
 def count_work_items():
     sizes, launch = [], Plan.launch
 
     def counting(plan, program, kernel, items, *arguments, **options):
-        sizes.append(items)
+        sizes.append(np.prod(items))
         launch(plan, program, kernel, items, *arguments, **options)
 
     Plan.launch = counting
     return sizes
 
 
-def check_crowd():
-    """Drawn indices are seldom equal enough for scatter's `crowd` to run all of its kernels."""
+def check_hot_slot():
+    """Drawn indices are seldom equal enough for scatter's `hot_slot` to run all of its kernels."""
     random = np.random.default_rng(0)
     for block in ((), (3,), (4,)):
         data = {
@@ -64,13 +118,32 @@ def check_crowd():
         }
         infos = map(acl.TensorInfo.of, data.values())
         config = acl.ScatterKernel.config_type(*infos, reduction="add", ordered=False)
-        assert check_case(Case(config, data, variant="crowd")).variants["crowd"] == 1
+        assert check_case(Case(config, data, variant="hot_slot")).variants["hot_slot"] == 1
+
+
+def check_long_products():
+    """Drawn tiles have one block of terms. Several are added in one launch, or by a second."""
+    device, launched = acl.Device.default(), count_work_items()
+    device._info = attrs.evolve(device.info, kind="gpu", compute_units=1)
+    for depth, launches in ((300, 1), (520, 2)):
+        launched.clear()
+        infos = (acl.TensorInfo(shape, "float32") for shape in ((3, depth), (depth, 5)))
+        check_config(acl.MatMulKernel.config_type(*infos), variant="small_tiles")
+        assert len(launched) == launches
+
+
+def check_limits():
+    """On a small device, each variant that its rules allow runs, and so does the selector."""
+    device = acl.Device.default()
+    device._info = attrs.evolve(device.info, kind="gpu")
+    for kernel in OPERATORS.values():
+        for config in (kernel.cases.example, *_LOCAL_MEMORY_USERS.get(kernel, ())):
+            check_case(Case(config, data_for(kernel, config, np.random.default_rng(0))))
 
 
 def check_fault(name):
     fault = SIMULATED_FAULTS[name]
-    fault.plant(patch := pytest.MonkeyPatch())
-    patch.setattr("acl_py.testing.checks.shrink", lambda failure, *_: failure)  # too slow here
+    fault.plant(pytest.MonkeyPatch())
     with pytest.raises(Failure) as caught:
         check_kernel(fault.kernel, examples=40, max_elements=64, **fault.restrictions)
     assert caught.value.property == fault.breaks, caught.value
@@ -79,5 +152,4 @@ def check_fault(name):
 
 if __name__ == "__main__":
     assert acl.Device.default().info.simulator
-    checks = {"operator": check_operator, "crowd": check_crowd, "fault": check_fault}
-    checks[sys.argv[1]](*sys.argv[2:])
+    globals()[f"check_{sys.argv[1]}"](*sys.argv[2:])

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from acl_py.testing.campaign import Campaign
-from acl_py.testing.worker import Orders
+from acl_py.testing.campaign.supervisor import Campaign
+from acl_py.testing.campaign.worker import CampaignOptions
 
 
 def test_campaign(kernel, seed, request):
     seconds = request.config.getoption("seconds") or 60
     campaign = Campaign(
-        Orders((kernel.config_type.op,), seed=seed), Path("fuzz-failures"), 1, seconds
+        CampaignOptions((kernel.config_type.op,), seed=seed), Path("fuzz-failures"), 1, seconds
     )
     campaign.run()
-    found = [f"{each.failure}\n  saved as {each.path}" for each in campaign.findings.values()]
+    found = [f"{each.failure}\n  saved as {each.path}" for each in campaign.saved.values()]
     assert not found, "\n".join(found)
     assert campaign.distinct

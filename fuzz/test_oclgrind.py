@@ -7,6 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from fuzz.operators import OPERATORS
+
+COSTLY = {
+    *("convolution", "quantized_convolution", "transposed_convolution", "batch_norm"),
+    *("matmul", "quantized_matmul", "quantize", "dequantize", "scatter_elements", "where"),
+}
 OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "PYOPENCL_NO_CACHE": "1",
@@ -16,13 +22,13 @@ OCLGRIND = {
 }
 
 
-def simulate(*arguments):
+def simulate(*arguments, **settings):
     assert Path(OCLGRIND["OCL_ICD_VENDORS"]).exists(), "apt-get install oclgrind"
     environment = {name: value for name, value in os.environ.items() if name != "PYOPENCL_CTX"}
     done = subprocess.run(
         [sys.executable, "-m", "fuzz.simulate", *map(str, arguments)],
         cwd=Path(__file__).parents[1],
-        env=environment | OCLGRIND,
+        env=environment | OCLGRIND | settings,
         capture_output=True,
         text=True,
     )
@@ -30,12 +36,24 @@ def simulate(*arguments):
     return done.stdout
 
 
-def test_every_variant_is_clean(kernel, seed):
-    simulate("operator", kernel.config_type.op, seed)
+@pytest.mark.parametrize(
+    "op", [pytest.param(op, marks=[pytest.mark.long] * (op in COSTLY)) for op in OPERATORS]
+)
+def test_every_variant_is_clean(op, seed):
+    simulate("operator", op, seed)
 
 
-def test_a_crowded_sum_is_clean():
-    simulate("crowd")
+def test_a_sum_into_a_hot_slot_is_clean():
+    simulate("hot_slot")
+
+
+def test_products_of_several_blocks_of_terms_are_clean():
+    simulate("long_products")
+
+
+@pytest.mark.parametrize(("local_memory", "group"), [(16384, 256), (8192, 256), (1024, 16)])
+def test_a_small_device_is_refused_or_right(local_memory, group):
+    simulate("limits", OCLGRIND_LOCAL_MEM_SIZE=str(local_memory), OCLGRIND_MAX_WGSIZE=str(group))
 
 
 @pytest.mark.parametrize(

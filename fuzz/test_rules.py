@@ -1,53 +1,88 @@
 """Each rule matters: it is the only violation in some case, and the fuzzer misses it if it goes."""
 
-import random
+from collections import Counter
 
 import pytest
 
-from acl_py.testing import Failure, check_case
-from acl_py.testing.choices import Choices
+from acl_py.testing import Case, Failure, check_case, check_config
+from acl_py.testing.generate.near_misses import NearMisses
 from acl_py.testing.report import refusing_rules
-from acl_py.testing.running import broken
-from acl_py.testing.search import NearMisses
+from acl_py.testing.signature import affordable, broken
+from fuzz.corners import CORNERS
 from fuzz.operators import OPERATORS
 
-LEAST, MOST = 1000, 15_000  # near misses for one operator
+ROUND, MOST = 45, 15_000  # near misses for one operator
+LONG = {"convolution", "quantized_convolution", "transposed_convolution"}
+USERS = Counter(id for kernel in OPERATORS.values() for id in refusing_rules(kernel.config_type))
+SHARED = {id for id, count in USERS.items() if count > 1}
+
+
+def inferring(config):
+    return {f"tensor.{name}-size" for name in config.schema().inferred}
 
 
 def removable_rules(kernel):
     """The reference knows nothing of profiles and devices, so it cannot miss their rules."""
     rules = kernel.config_type.schema().rules()
-    return {r.id: r for r in rules if r.severity == "error" and r.id != "tensor.dst-size"}
+    kept = inferring(kernel.config_type)
+    return {rule.id: rule for rule in rules if rule.severity == "error" and rule.id not in kept}
 
 
 def fails_without(rule, case):
+    configs = case.config, case.dynamic_config
+    explained = [each for each in configs if broken(each.validate()) == {rule.id}]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rule.condition, "evaluate", lambda scope: True)
         try:
             check_case(case)
+            kernel = OPERATORS[case.config.op]
+            if (
+                case.config in explained
+                and case.config in kernel.cases.too_large
+                and affordable(case.config)
+            ):
+                check_config(case.config)  # a limit of the kernels shows only in a run
         except Failure:
             return True
-    return False
+        # Some rules are there to name the cause, where an output could not be inferred anyway.
+        return any(broken(each.validate()) & inferring(each) for each in explained)
 
 
-def test_each_rule_stands_alone_and_its_removal_is_noticed(seed):
-    """One test, because operators share some rules, and one operator is enough to show those."""
-    refusing = {op: set(refusing_rules(kernel.config_type)) for op, kernel in OPERATORS.items()}
-    never_alone = set().union(*refusing.values())
-    unnoticed = set().union(*map(removable_rules, OPERATORS.values()))
-    print(f"{len(never_alone)} rules, of which {len(unnoticed)} are removed in turn")
-    for op, kernel in OPERATORS.items():
-        last_chance = refusing[op].difference(*(ids for o, ids in refusing.items() if o > op))
-        search, draw = NearMisses(kernel), Choices(random.Random(seed).randint)
-        removable = removable_rules(kernel)
-        for number in range(MOST):
-            if number >= LEAST and last_chance.isdisjoint(never_alone | unnoticed):
-                break
-            case = search.next_case(draw)
-            never_alone -= set(check_case(case).sole_violations)
-            if unnoticed.isdisjoint(removable):
-                continue
+def show_that_they_matter(ids, kernels, seed):
+    """The operators take turns, for as long as each has one of the rules left to show."""
+    refusing = {kernel: ids & refusing_rules(kernel.config_type).keys() for kernel in kernels}
+    removable = {kernel: removable_rules(kernel) for kernel in kernels}
+    near_misses = {kernel: NearMisses(kernel) for kernel in kernels}
+    # Of several outputs, the narrower cannot be too large alone.
+    several = [k.config_type for k in kernels if len(k.config_type.schema().outputs) > 1]
+    never_alone = ids - (set().union(*map(inferring, several)) - {"tensor.dst-size"})
+    unnoticed = ids & set().union(*removable.values())
+
+    def check(case):
+        never_alone.difference_update(check_case(case).sole_violations)
+        rules = removable[OPERATORS[case.config.op]]
+        if not unnoticed.isdisjoint(rules):
             cited = broken(case.config.validate()) | broken(case.dynamic_config.validate())
-            suspects = cited & unnoticed & removable.keys()
-            unnoticed -= {name for name in suspects if fails_without(removable[name], case)}
+            suspects = cited & unnoticed & rules.keys()
+            unnoticed.difference_update(n for n in suspects if fails_without(rules[n], case))
+
+    for config in CORNERS:
+        if OPERATORS[config.op] in kernels:
+            check(Case(config))
+    for done in range(0, MOST, ROUND):
+        for kernel in kernels:
+            if refusing[kernel] & (never_alone | unnoticed):
+                near_misses[kernel].search(check, ROUND, (seed, done))
     assert not never_alone | unnoticed, f"never alone: {never_alone}; unnoticed: {unnoticed}"
+
+
+@pytest.mark.parametrize(
+    "op", [pytest.param(op, marks=[pytest.mark.long] * (op in LONG)) for op in OPERATORS]
+)
+def test_each_rule_stands_alone_and_its_removal_is_noticed(op, seed):
+    kernel = OPERATORS[op]
+    show_that_they_matter(refusing_rules(kernel.config_type).keys() - SHARED, [kernel], seed)
+
+
+def test_so_does_each_shared_rule_in_some_operator(seed):
+    show_that_they_matter(SHARED, OPERATORS.values(), seed)

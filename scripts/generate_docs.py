@@ -1,9 +1,11 @@
-"""Rewrite the generated tables of docs/operators/ and docs/validation.md from the declarations.
+"""Rewrite the generated parts of the docs from the declarations.
 
 Run it as `python scripts/generate_docs.py`. A test fails while a page is stale.
 """
 
+import inspect
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -11,18 +13,24 @@ from typing import Any
 
 import attrs
 
-from acl_py import Config, TensorInfo
+from acl_py import Config, TensorInfo, functions
+from acl_py._exports import HOMES
 from acl_py.dtypes import ALL, FLOATS, INTEGERS, NUMBERS
-from acl_py.kernels import Kernel, run_rules
-from acl_py.kernels.kernel import KERNELS
+from acl_py.explorer.snippets import as_python
+from acl_py.kernels import Kernel
+from acl_py.kernels.core import run_rules
+from acl_py.kernels.core.kernel import KERNELS
+from acl_py.onnx.mapping import table
+from acl_py.onnx.mapping.rules import RULES as NODE_RULES
 from acl_py.tensor_info import LAYOUTS
 from acl_py.validate import Rule
 from acl_py.validate.attributes import Domain
-from acl_py.validate.changes import differences
 from acl_py.validate.profiles import PROFILES
+from acl_py.validate.repair.changes import differences
 
 DOCS = Path(__file__).parent.parent / "docs"
-_BLOCK = re.compile(r"(<!-- generated:start -->\n).*?(<!-- generated:end -->)", re.DOTALL)
+_START, _END = "<!-- generated:start -->\n", "<!-- generated:end -->"
+_BLOCK = re.compile(f"{_START}.*?{_END}", re.DOTALL)
 _FAMILIES = {"all twelve": ALL, "all but bool": NUMBERS, "integers": INTEGERS, "floats": FLOATS}
 
 
@@ -31,16 +39,65 @@ def pages() -> dict[Path, str]:
     ours = {op: kind for op, kind in KERNELS.items() if kind.__module__.startswith("acl_py.")}
     blocks = {DOCS / "operators" / f"{op}.md": _operator(kind) for op, kind in ours.items()}
     blocks[DOCS / "validation.md"] = _common(ours)
-    return {path: _filled(path, "\n\n".join(parts)) for path, parts in blocks.items()}
+    blocks[DOCS / "acl-profile.md"] = _acl_mapping()
+    blocks[DOCS / "functions.md"] = _functions()
+    blocks[DOCS / "operators" / "README.md"] = _index(ours)
+    return {path: _filled(path, "\n\n".join(parts), ours) for path, parts in blocks.items()}
 
 
-def _filled(path: Path, block: str) -> str:
-    text, count = _BLOCK.subn(
-        lambda found: f"{found[1]}{block}\n{found[2]}", path.read_text("utf-8")
-    )
+def _filled(path: Path, block: str, kinds: dict[str, type[Kernel[Any]]]) -> str:
+    """A page that is missing, or has no words of its own, is all generated."""
+    text = path.read_text("utf-8") if path.exists() else f"{_START}{_END}\n"
+    if text.startswith(_START) and path.stem in kinds:
+        block = f"{_introduction(kinds[path.stem])}\n\n{block}"
+    text, count = _BLOCK.subn(lambda found: f"{_START}{block}\n{_END}", text)
     if count != 1:
         raise ValueError(f"{path} needs one pair of markers for its generated tables")
     return text
+
+
+def _title(kind: type[Kernel[Any]]) -> str:
+    return kind.__name__.removesuffix("Kernel")
+
+
+def _summary(value: object) -> str:
+    return " ".join(inspect.cleandoc(value.__doc__ or "").split("\n\n")[0].split())
+
+
+def _introduction(kind: type[Kernel[Any]]) -> str:
+    about = re.sub(r"^    (\w+):", r"- `\1`:", inspect.cleandoc(kind.__doc__ or ""), flags=re.M)
+    about = re.sub(r":\n- ", ":\n\n- ", re.sub(r"\n {8}", "\n  ", about))
+    return f"# {_title(kind)}\n\n{about}\n\n```python\n{as_python(kind.cases.example)}\n```"
+
+
+def _index(kinds: dict[str, type[Kernel[Any]]]) -> Iterator[str]:
+    yield "# Operators"
+    rows = [
+        (f"[`{kind.__name__}`]({op}.md)", _summary(kind), ", ".join(kind.config_type.profiles))
+        for op, kind in kinds.items()
+    ]
+    yield _table(("Kernel", "Does", "Profiles"), rows)
+
+
+def _functions() -> Iterator[str]:
+    by_module: dict[str, list[str]] = {}
+    for name in sorted(filter(lambda name: hasattr(functions, name), HOMES)):
+        by_module.setdefault(getattr(functions, name).__module__, []).append(f"`{name}`")
+    rows = [(_summary(sys.modules[home]), ", ".join(by_module[home])) for home in sorted(by_module)]
+    yield _table(("Kind", "Functions"), rows)
+
+
+def _acl_mapping() -> Iterator[str]:
+    ops: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = {}
+    for op, mapped in table.FUNCTIONS.items():
+        if mapped.functions:
+            ops.setdefault((mapped.functions, mapped.constant), []).append(op)
+    rows = [(", ".join(alike), *map(", ".join, columns)) for columns, alike in ops.items()]
+    yield _table(("Operator", "Function", "Constant inputs"), rows)
+    lacking = ", ".join(f"{op} ({function})" for op, function in table.UNMODELLED.items())
+    yield f"These are not checked, as acl_py lacks them: {lacking}."
+    yield "## Rules of nodes"
+    yield from _rules(NODE_RULES)
 
 
 def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -79,7 +136,7 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     examples = [_accepted(kind.cases.example.replace(profile=p)) for p in profiles]
 
     yield "## Rules"
-    yield f"Operands: {', '.join(f'`{name}`' for name in schema.operands)}."
+    yield f"Operands: {', '.join(f'`{name}` ({role})' for name, role in schema.roles.items())}."
     rules = schema.rules(device=True)
     domains = [rule for rule in rules if rule.condition.kind == "domain"]
     if domains:
@@ -98,14 +155,14 @@ def _operator(kind: type[Kernel[Any]]) -> Iterator[str]:
     yield "## Dtypes"
     yield _table(
         ["Operand", *columns],
-        [[f"`{name}`", *(_dtypes(each, name) for each in examples)] for name in schema.operands],
+        [[f"`{name}`", *(_dtypes(each, name) for each in examples)] for name in example.operands],
     )
     yield "## Layouts"
     yield "What each makes of one operand of this example, arranged in another way:"
     fields = [*example.operands.items(), *example.attributes.items()]
     yield ", ".join(f"`{name}={value!r}`" for name, value in fields) + "."
     for each in examples:
-        if changes := differences(example, each):
+        if changes := differences(example.replace(**_left_out(each)), each):
             yield f"For `{each.profile}`, " + ", ".join(f"`{c.assignment}`" for c in changes) + "."
     yield _table(
         ["Arrangement", *columns],
@@ -144,7 +201,13 @@ def _values(domain: Domain, rule: Rule) -> str:
 def _accepted(example: Config) -> Config:
     """The example or its nearest repair: a rule that is broken already would hide its effect."""
     status = example.validate()
+    if status.violations and not status.suggest():  # no suggestion leaves an operand out
+        return example.replace(**dict.fromkeys(example.schema().omissible)).resolved()
     return (status.suggest()[0] if status.violations else example).resolved()
+
+
+def _left_out(config: Config) -> dict[str, None]:
+    return dict.fromkeys(config.schema().omissible - config.operands.keys())
 
 
 def _warned(config: Config) -> set[str]:
@@ -157,7 +220,8 @@ def _broken(config: Config) -> set[str]:
 
 def _dtypes(example: Config, operand: str) -> str:
     """The dtypes of `operand` with which some nearby configuration breaks no rule."""
-    infos = example.operands
+    if operand not in (infos := example.operands):
+        return "none"
     twins = [name for name, info in infos.items() if info.dtype == infos[operand].dtype]
     groups = [g for n in range(len(twins)) for g in combinations(twins, n + 1) if operand in g]
     settings: list[dict[str, object]] = [{}] + [
@@ -167,8 +231,8 @@ def _dtypes(example: Config, operand: str) -> str:
     ]
     # An input's dtype may decide dst's.
     outputs: list[dict[str, Any]] = [{}]
-    if operand != "dst" and example.inferred_dst is not None:
-        outputs.append({"dst": None})
+    if (inferred := example.schema().inferred) and operand not in inferred:
+        outputs.append(dict.fromkeys(inferred))
     accepted = [
         dtype
         for dtype in ALL

@@ -1,6 +1,10 @@
+import gc
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.onnx.support", "tests.onnx.disputed", "tests.graph.support")
 
 # Seeded, so that a run is repeatable and compiles the same programs.
 settings.register_profile(
@@ -12,6 +16,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("default")
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)  # a full collection visits every module, rule and test
 
 
 def pytest_report_header():

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, basic_indices
 
@@ -82,6 +82,13 @@ def test_nonsense_is_refused_at_construction(shape, dtype, keywords, cause):
         ((2, 3, 4, 5), {"layout": "nhwc"}, {"strides": (60, 1, 15, 3)}),
         ((1, 3, 4, 5), {"layout": "nhwc"}, {"strides": (60, 1, 15, 3)}),
         ((2, 3, 4, 5), {"layout": "bfyx"}, {}),
+        ((None,), {}, {"strides": (1,)}),
+        ((None, 3), {}, {"strides": (3, 1)}),
+        ((1, None, 3), {}, {"strides": (77, 3, 1)}),
+        ((None, 0, None), {}, {"strides": (5, 5, 5)}),
+        ((None, 3), {"padding": ((0, 0), (0, 2))}, {"strides": (5, 1)}),
+        ((3, None), {"layout": (1, 0)}, {"strides": (1, 3)}),
+        ((None, 3, 4, 5), {"layout": "nhwc"}, {"strides": (60, 1, 15, 3)}),
     ],
 )
 def test_two_spellings_of_one_description_are_equal(shape, one, other):
@@ -90,6 +97,21 @@ def test_two_spellings_of_one_description_are_equal(shape, one, other):
     assert hash(first) == hash(second)
     assert pickle.loads(pickle.dumps(first)) == TensorInfo(**first.to_dict()) == first
     assert eval(repr(first)) == first
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([None, 1, 2, 3]), st.sampled_from([0, 1, 2, 3, 6]))).map(
+        lambda axes: axes[:3]
+    )
+)
+@example([(2, 2), (None, 1)])
+@example([(None, 2), (None, 1)])
+def test_explicit_strides_hold_whatever_a_dynamic_size_becomes(axes):
+    shape, strides = [size for size, _ in axes], [stride for _, stride in axes]
+    for size in (2, 5):
+        filled = [each or size for each in shape]
+        late = TensorInfo(shape, "int8", strides=strides).replace(shape=filled)
+        assert late == TensorInfo(filled, "int8", strides=strides)
 
 
 def test_padding_and_offset_place_the_elements():

@@ -25,7 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.set_defaults(run=module.run)
         if hasattr(module, "add_arguments"):
             module.add_arguments(command)
-    arguments = parser.parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    if words and words[0] in ("fix", "run"):  # their files may come after their options
+        arguments = commands.choices[words[0]].parse_intermixed_args(words[1:])
+    else:
+        arguments = parser.parse_args(words)
     try:
         status: int = arguments.run(arguments)
     except DeviceError as error:

@@ -9,12 +9,14 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from acl_py.cli._input import cores, positive
+
 if TYPE_CHECKING:
-    from acl_py.testing.campaign import Campaign
+    from acl_py.testing.campaign.supervisor import Campaign
 
 _SECONDS = 60
 _LOG_SECONDS = 10  # between lines of progress, where there is no terminal to redraw
@@ -22,18 +24,18 @@ _LOG_SECONDS = 10  # between lines of progress, where there is no terminal to re
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--seconds", type=_positive(float), metavar="N", help=f"stop then ({_SECONDS}, or --count)")
-    add("--count", type=_positive(int), metavar="N", help="stop once N configurations have run")
+    add("--seconds", type=positive(float), metavar="N", help=f"stop then ({_SECONDS}, or --count)")
+    add("--count", type=positive(int), metavar="N", help="stop once N configurations have run")
     add("--seed", type=int, default=0, metavar="S", help="the same seed gives the same cases (0)")
     add("--op", action="append", metavar="NAME", help="only this operator; may be repeated")
-    add("--workers", type=_positive(int), metavar="N", help="processes (one for each core)")
+    add("--workers", type=positive(int), metavar="N", help="processes (one for each core)")
     add("--device", metavar="NAME", help="gpu, cpu or part of a name (the default device)")
     add(
         "--batch",
-        type=_positive(int),
+        type=positive(int),
         default=250,
         metavar="N",
-        help="cases for each compile (250)",
+        help="the most cases for each compile (250)",
     )
     add(
         "--module",
@@ -65,21 +67,7 @@ class _UsageError(Exception):
     pass
 
 
-def _positive(number: Callable[[str], float]) -> Callable[[str], float]:
-    def positive(text: str) -> float:
-        if not (value := number(text)) > 0:
-            raise argparse.ArgumentTypeError(f"must be above 0, got {text}")
-        return value
-
-    positive.__name__ = number.__name__  # argparse names it in its own message
-    return positive
-
-
 def _load(modules: list[str]) -> None:
-    try:
-        importlib.import_module("hypothesis")
-    except ImportError:
-        raise _UsageError('it needs Hypothesis: run pip install ".[testing]" in a clone') from None
     if modules:
         sys.path.insert(0, os.getcwd())  # as `python -m` does, and a console script does not
     for module in modules:
@@ -105,9 +93,13 @@ def _replay(arguments: argparse.Namespace) -> int:
 
 
 def _campaign(arguments: argparse.Namespace) -> int:
+    try:
+        importlib.import_module("hypothesis")
+    except ImportError:
+        raise _UsageError('it needs Hypothesis: run pip install ".[testing]" in a clone') from None
     from acl_py.runtime.device import as_device
-    from acl_py.testing.campaign import Campaign
-    from acl_py.testing.worker import Orders
+    from acl_py.testing.campaign.supervisor import Campaign
+    from acl_py.testing.campaign.worker import CampaignOptions, first_batch_for
 
     ops, modules = _operators(arguments.op), tuple(arguments.module or ())
     device = as_device(arguments.device)
@@ -118,10 +110,11 @@ def _campaign(arguments: argparse.Namespace) -> int:
     existing = next(each for each in (folder, *folder.parents) if each.exists())
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         raise _UsageError(f"cannot save failures in {folder}: name another with --failures")
+    batches = arguments.batch, first_batch_for(arguments.count or 0, len(ops))
     campaign = Campaign(
-        Orders(ops, modules, arguments.seed, arguments.device, arguments.batch),
+        CampaignOptions(ops, modules, arguments.seed, arguments.device, *batches),
         arguments.failures,
-        arguments.workers or _cores(),
+        arguments.workers or cores(),
         arguments.seconds or (math.inf if arguments.count else _SECONDS),
         arguments.count or math.inf,
     )
@@ -133,17 +126,21 @@ def _campaign(arguments: argparse.Namespace) -> int:
     _print_counts(report)
     flags = "".join(f" --module {module}" for module in modules)
     flags += f" --device {arguments.device!r}" if arguments.device else ""
-    for finding in campaign.findings.values():
-        print(f"\nFAILED ({finding.count} in all) {finding.failure}")
-        print(f"  replay: acl-py fuzz{flags} --replay {finding.path}")
+    for saved in campaign.saved.values():
+        print(f"\nFAILED ({saved.count} in all) {saved.failure}")
+        print(f"  replay: acl-py fuzz{flags} --replay {saved.path}")
     print(f"\n{_summary(campaign)}")
-    if not campaign.distinct and not campaign.findings:
+    if idle := [op for op, counts in report["operators"].items() if not counts["ran"]]:
+        print(f"no case ran of {', '.join(idle)}")
+    elif any(counts["not_reached"] for counts in report["operators"].values()):
+        print("some dtypes, attributes or variants were not reached: see above")
+    if not campaign.distinct and not campaign.saved:
         print("acl-py fuzz: nothing ran in that time; give it more --seconds", file=sys.stderr)
-    return int(bool(campaign.findings) or not campaign.distinct)
+    return int(bool(campaign.saved) or not campaign.distinct)
 
 
 def _operators(asked: list[str] | None) -> tuple[str, ...]:
-    from acl_py.kernels.kernel import KERNELS
+    from acl_py.kernels.core.kernel import KERNELS
 
     known = sorted(op for op, kind in KERNELS.items() if hasattr(kind, "cases"))
     for op in asked or ():
@@ -151,10 +148,6 @@ def _operators(asked: list[str] | None) -> tuple[str, ...]:
             problem = "has no `cases`" if op in KERNELS else "is unknown"
             raise _UsageError(f"the operator {op!r} {problem}; use one of {', '.join(known)}")
     return tuple(dict.fromkeys(asked or known))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _summary(campaign: "Campaign") -> str:
@@ -190,14 +183,20 @@ def _run_with_progress(campaign: "Campaign") -> None:
 def _print_counts(report: dict[str, Any]) -> None:
     import textwrap
 
-    def line(label: str, counts: dict[str, int], limits: list[str]) -> None:
-        items = (f"{name}{'(limit)' * (name in limits)}={n:,}" for name, n in counts.items())
+    def counted(counts: dict[str, int], limits: Collection[str] = ()) -> list[str]:
+        return [f"{name}{'(limit)' * (name in limits)}={n:,}" for name, n in counts.items()]
+
+    def line(label: str, items: list[str]) -> None:
         start = f"  {label}:".ljust(19)
         options: dict[str, Any] = {"break_on_hyphens": False, "subsequent_indent": " " * 19}
         print(textwrap.fill("  ".join(items), 100, initial_indent=start, **options))
 
     for op, counts in report["operators"].items():
         print(f"\n{op}")
-        line("cases", {key: counts[key] for key in report["total"]}, [])
-        line("variants", counts["variants"], [])
-        line("only violation", counts["sole_violations"], counts["limits"])
+        line("cases", counted({key: counts[key] for key in report["total"]}))
+        line("variants", counted(counts["variants"]))
+        if counts["invariances"]:
+            line("second calls", counted(counts["invariances"]))
+        line("only violation", counted(counts["sole_violations"], counts["limits"]))
+        if missed := counts["not_reached"]:
+            line("not reached", [f"{name}={','.join(map(str, v))}" for name, v in missed.items()])

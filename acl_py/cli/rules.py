@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from acl_py.cli._output import complain, say
 from acl_py.validate import Config, Rule
-from acl_py.validate.config import CONFIG_TYPES
-from acl_py.validate.json_form import advice
+from acl_py.validate.io.json_form import advice
 from acl_py.validate.profiles import PROFILES
+from acl_py.validate.registry import CONFIG_TYPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,8 @@ def _sections(kind: type[Config]) -> Iterator[str]:
 def _described(rule: Rule) -> str:
     marks = [each for each in (rule.severity, rule.basis) if each not in ("error", "meaning")]
     label = f"{rule.id} ({', '.join(marks)})" if marks else rule.id
-    lines = [f"  {label}: {rule.why}" if rule.why else f"  {label}", f"    needs: {rule.statement}"]
+    why = "" if rule.condition.kind == "domain" else rule.why  # its statement says the same
+    lines = [f"  {label}: {why}" if why else f"  {label}", f"    needs: {rule.statement}"]
     if definitions := dict.fromkeys(rule.condition.definitions()):
         lines.append(f"    where: {'; '.join(definitions)}")
     return "\n".join(lines)

@@ -1,13 +1,15 @@
 """Time each variant of the configurations in a JSON or JSON Lines file, and store the winners.
 
-Exits 0 if all were tuned, 1 if any was refused or could not be timed, and 2 for unreadable input.
+Exits 0 if all were tuned, 1 if any was refused or could not be timed, and 2 for unreadable input,
+or if --out names an existing file that is not a tuning file.
 """
 
 import argparse
+from pathlib import Path
 
 from acl_py.cli._input import read
 from acl_py.cli._output import complain, say
-from acl_py.validate import files
+from acl_py.validate.io import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from acl_py.tuning import Tuner
+    from acl_py.tuning import Tuner, store
 
     try:
         entries = list(files.parse(read(arguments.file)))
-    except ValueError as error:
+        if store.is_foreign(Path(arguments.out)):
+            return complain(f"{arguments.out} is not a tuning file: name another with --out")
+    except (OSError, ValueError) as error:
         return complain(str(error))
     tuner, status = Tuner(arguments.out), 0
     for entry in entries:

@@ -10,7 +10,9 @@ from typing import Any
 
 from acl_py.cli._input import read
 from acl_py.cli._output import complain, say
-from acl_py.validate import Status, files
+from acl_py.display.text import brief
+from acl_py.validate import Status
+from acl_py.validate.io import files
 from acl_py.validate.profiles import PROFILES
 from acl_py.validate.status import jsonable
 
@@ -59,7 +61,7 @@ def _report(name: str, entry: files.Entry, status: Status) -> str:
     config, lines = status.config, str(status).splitlines()
     subject = config.op if config.profile is None else f"{config.op} for {config.profile}"
     if "id" in entry.document:
-        subject += f" (id {entry.document['id']!r:.80})"
+        subject += f" (id {brief(entry.document['id'])})"
     # A fault in one attribute alone is reported at that attribute's line.
     seen = {key for violation in status.violations for key in violation.values}
     line = entry.line_of(

@@ -44,7 +44,7 @@ def acceptance(across: Scale, down: Scale, cells: Sequence[Sequence[Cell]]) -> H
     def box(cell: Cell, here: bool) -> Html:
         colour, sign = keys[cell.rule] if cell.rule else (_ACCEPTED[cell.sign][0], cell.sign)
         style = f"background-color:{colour};text-align:center;border-radius:3px;height:24px"
-        style += ";min-width:26px;padding:0" + ";color:#fff" * (not cell.rule)
+        style += ";width:26px;padding:0" + ";color:#fff" * (not cell.rule)
         style += ";outline:2px solid var(--jp-ui-font-color0,#888)" * here
         return tag("td", sign, style=style, title=shorten(cell.detail))
 
@@ -53,12 +53,13 @@ def acceptance(across: Scale, down: Scale, cells: Sequence[Sequence[Cell]]) -> H
 
     upright = max(map(len, across.labels)) * len(across.labels) > 90
     turn = "writing-mode:vertical-rl;transform:rotate(180deg);margin:auto" * upright
+    named = {"class": "acl-column"} if max(map(len, across.labels)) > 2 else {}  # see explorer.css
     heads = [
-        tag("td", tag("div", muted(code(shorten(text, 28))), style=turn), style=_HEAD)
+        tag("td", tag("div", muted(code(shorten(text, 28))), style=turn, **named), style=_HEAD)
         for text in across.labels
     ]
     title = tag("td", tag("b", across.name), colspan=str(len(heads)), style="text-align:center")
-    corner = tag("td", tag("b", down.name), style="text-align:right;vertical-align:bottom")
+    corner = tag("td", tag("b", down.name), style=f"{_HEAD};text-align:right")
     rows = [tag("tr", tag("td"), title), tag("tr", corner, *heads)]
     for y, (text, row) in enumerate(zip(down.labels, cells, strict=True)):
         boxes = (box(cell, (x, y) == (across.current, down.current)) for x, cell in enumerate(row))

@@ -3,11 +3,12 @@
 import html
 from collections.abc import Iterable, Sequence
 
+from acl_py.display.text import shorten as shorten
+
 GREEN, RED, AMBER, BLUE, GREY = "#1f883d", "#d1242f", "#a86a00", "#2f6fdb", "#6e7781"
 LINE = "1px solid rgba(128,128,128,0.3)"
 MONO = "font-family:ui-monospace,Menlo,Consolas,monospace;font-size:12px"
 _TEXT = "font-family:system-ui,sans-serif;font-size:13px;line-height:1.5;overflow-wrap:break-word"
-_LONGEST = 400  # characters of any one value
 
 
 class Html(str):
@@ -34,10 +35,6 @@ def tint(colour: str, alpha: float = 0.12) -> str:
     """A wash of `colour` that text can be read on, over a light or a dark page."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{alpha})"
-
-
-def shorten(text: str, limit: int = _LONGEST) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def code(text: str) -> Html:

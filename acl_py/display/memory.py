@@ -10,7 +10,7 @@ from acl_py.display.picture import PALE_BLUE, SAND, Grid, Positions, abridge, dr
 _PLANES = 4
 
 
-class Axis(NamedTuple):
+class ShownAxis(NamedTuple):
     """`size` and `stride` are None while they are not known."""
 
     number: int
@@ -31,11 +31,11 @@ class Axis(NamedTuple):
         return abridge(-self.before, self.size + self.after, [0, self.size], room)
 
 
-_NO_AXIS = Axis(-1, 1, 0, 0, 0)
+_NO_AXIS = ShownAxis(-1, 1, 0, 0, 0)
 
 
 def memory(
-    title: str, axes: Sequence[Axis], start: int | None, facts: Sequence[str], name: str = ""
+    title: str, axes: Sequence[ShownAxis], start: int | None, facts: Sequence[str], name: str = ""
 ) -> Html:
     """`axes` are outermost first, as drawn. `start` is the address of the first element."""
     rows = [
@@ -56,7 +56,7 @@ def memory(
     )
 
 
-def _picture(axes: Sequence[Axis], start: int | None, title: str) -> list[Html]:
+def _picture(axes: Sequence[ShownAxis], start: int | None, title: str) -> list[Html]:
     drawn = [_NO_AXIS] * (2 - len(axes)) + list(axes)
     *outer, down, across = drawn
     planes = math.prod(axis.size or 1 for axis in outer)
@@ -95,7 +95,7 @@ def _picture(axes: Sequence[Axis], start: int | None, title: str) -> list[Html]:
     return [picture, line(*legend, muted(" · ".join(notes)))]
 
 
-def _unravel(flat: int, axes: Sequence[Axis]) -> list[int]:
+def _unravel(flat: int, axes: Sequence[ShownAxis]) -> list[int]:
     index = []
     for axis in reversed(axes):
         flat, at = divmod(flat, axis.size or 1)

@@ -7,7 +7,7 @@ from acl_py.display import markup
 from acl_py.display.markup import Html, badge, code, counted, join, line, muted, table, tag
 
 
-class Launch(NamedTuple):
+class ShownLaunch(NamedTuple):
     kernel: str
     global_size: Sequence[int]
     local_size: Sequence[int]
@@ -21,7 +21,7 @@ def variants(
     chosen: str,
     reasons: Mapping[str, str],
     capable: Collection[str],
-    launches: Sequence[Launch],
+    launches: Sequence[ShownLaunch],
     scratch_bytes: int,
     *more: str,
 ) -> Html:

@@ -3,7 +3,7 @@
 import json
 
 import acl_py
-from acl_py.kernels.kernel import KERNELS
+from acl_py.kernels.core.kernel import KERNELS
 from acl_py.validate import Config
 
 
@@ -14,10 +14,16 @@ def as_python(config: Config) -> str:
     if getattr(acl_py, kind.__name__, None) is not kind:
         name = kind.__name__
         lines.append(f"from {kind.__module__} import {name}")
-    keywords = {key: v for key, v in config.attributes.items() if v != domains[key].default}
+    keywords = {
+        key: value if type(value) is tuple else config.to_dict()["attrs"][key]
+        for key, value in config.attributes.items()
+        if value != domains[key].default or isinstance(value, float)
+    }
     if config.profile is not None:
         keywords["profile"] = config.profile
-    arguments = [*config.operands, *(f"{key}={value!r}" for key, value in keywords.items())]
+    places = zip(config.operands, config.schema().operands, strict=False)
+    arguments = [name if name == usual else f"{name}={name}" for name, usual in places]
+    arguments += [f"{key}={value!r}" for key, value in keywords.items()]
     lines += ["", *(f"{operand} = acl.{info!r}" for operand, info in config.operands.items())]
     return "\n".join([*lines, f"status = {name}.validate({', '.join(arguments)})", "print(status)"])
 

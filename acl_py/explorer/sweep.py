@@ -1,83 +1,95 @@
-"""The parameters of a configuration, and the verdicts over any two of them."""
+"""The Map: a draft's parameters, and the verdicts that typing any two of them would give."""
 
-import functools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+from acl_py.display import markup
 from acl_py.display.acceptance import Cell, Scale, acceptance
-from acl_py.display.markup import Html
+from acl_py.display.markup import Html, join, line, muted, note, tag
 from acl_py.dtypes import ALL
+from acl_py.explorer import texts
+from acl_py.explorer.draft import Draft, Sheet, Unfinished
+from acl_py.explorer.verdicts import OURS
 from acl_py.tensor_info import LAYOUTS, TensorInfo, layout_name
-from acl_py.validate import Config
 
 _SPAN = 13  # how many integers are tried
 _NO_TENSOR = "(no such tensor)"
+_HELP = "A cell has the colour of the first rule that refuses it. Point at one for more."
 
 
 class Parameter(NamedTuple):
-    """Something to vary. `change(config, value)` may raise ValueError."""
+    """A field to vary, or one of the `items` that it lists. `values` are as they would be typed."""
 
-    values: Sequence[Any]
-    current: Any
-    change: Callable[[Config, Any], Config]
-    label: Callable[[Any], str] = str
+    field: str
+    values: Sequence[str]
+    current: str
+    axis: int = 0
+    items: Sequence[str] = ("",)
 
 
-def parameters(config: Config) -> dict[str, Parameter]:
+def parameters(sheet: Sheet) -> dict[str, Parameter]:
     """By name: each size, dtype, padding and layout, each attribute, and the profile."""
-    found = {
-        f"{name}.{what}": parameter
-        for name, info in config.operands.items()
-        for what, parameter in _of_tensor(name, info)
-    }
+    config, found = sheet.config, dict[str, Parameter]()
+    for name, info in config.operands.items():
+        found.update(_of_tensor(name, info, sheet.complete))
     for name, domain in config.schema().attributes.items():
         value = getattr(config, name)
         numbers = _around(value if type(value) is int else 0, -4) if domain.integers else ()
-        found[name] = Parameter([*numbers, *domain.choices], value, functools.partial(_set, name))
-    profiles = [None, *config.profiles]
-    return found | {
-        "profile": Parameter(profiles, config.profile, functools.partial(_set, "profile"))
-    }
+        others = [value] * (domain.is_open and not domain.integers)
+        options = (*numbers, *domain.choices, *others)
+        values = list(dict.fromkeys(texts.written_attribute(domain, each) for each in options))
+        found[name] = Parameter(name, values, texts.written_attribute(domain, value))
+    found["profile"] = Parameter("profile", [OURS, *config.profiles], sheet.profile or OURS)
+    return found
 
 
-def most_telling(config: Config) -> list[str]:
+def most_telling(sheet: Sheet) -> list[str]:
     """The parameters' names, first those that can turn the verdict, by the most rules."""
 
     def variety(parameter: Parameter) -> tuple[bool, int]:
-        rules = {_cell(config, {"": (parameter, value)}).rule for value in parameter.values}
+        rules = {_cell(sheet, {"": (parameter, value)}).rule for value in parameter.values}
         return None in rules and len(rules) > 1, len(rules)
 
-    found = parameters(config)
+    found = parameters(sheet)
     ranked = sorted(found, key=lambda name: variety(found[name]), reverse=True)
     return sorted(ranked, key=lambda name: name == "profile")  # its verdicts are on show already
 
 
-def verdicts(config: Config, across: str, down: str) -> list[list[Cell]]:
+def verdicts(sheet: Sheet, across: str, down: str) -> list[list[Cell]]:
     """A row for each value of `down`."""
-    found = parameters(config)
+    found = parameters(sheet)
     x, y = found[across], found[down]
-    return [[_cell(config, {across: (x, a), down: (y, b)}) for a in x.values] for b in y.values]
+    return [[_cell(sheet, {across: (x, a), down: (y, b)}) for a in x.values] for b in y.values]
 
 
-def draw(config: Config, across: str, down: str) -> Html:
-    found = parameters(config)
+def draw(sheet: Sheet) -> Html:
+    found, (across, down) = parameters(sheet), sheet.axes
+    if missing := [name for name in sheet.axes if name not in found]:
+        return note(markup.AMBER, f"The fields now have no {missing[0]}: restore or change it.")
+    if across == down:
+        return note(markup.AMBER, "Choose two different parameters.")
 
     def scale(name: str) -> Scale:
-        values, current, _, label = found[name]
-        places = (at for at, value in enumerate(values) if repr(value) == repr(current))
-        return Scale(name, [label(value) for value in values], next(places, None))
+        values, current = found[name].values, found[name].current
+        return Scale(name, values, values.index(current) if current in values else None)
 
-    return acceptance(scale(across), scale(down), verdicts(config, across, down))
+    whose = "each profile" if "profile" in sheet.axes else sheet.profile or OURS
+    table = acceptance(scale(across), scale(down), verdicts(sheet, across, down))
+    return join([line("Verdicts of ", tag("b", whose), gap=6), table, muted(_HELP)])
 
 
-def _cell(config: Config, settings: dict[str, tuple[Parameter, Any]]) -> Cell:
-    where = ", ".join(f"{name} = {p.label(value)}" for name, (p, value) in settings.items())
+def _cell(sheet: Sheet, settings: Mapping[str, tuple[Parameter, str]]) -> Cell:
+    where = ", ".join(f"{name} = {value}" for name, (_, value) in settings.items())
+    lists: dict[str, list[str]] = {}
+    for parameter, value in settings.values():
+        lists.setdefault(parameter.field, list(parameter.items))[parameter.axis] = value
+    typed = {field: ", ".join(items) for field, items in lists.items()}
+    profile = typed.pop("profile", sheet.profile)
     try:
-        for parameter, value in settings.values():
-            config = parameter.change(config, value)
-    except ValueError as error:
+        config = sheet.complete.edited(typed).read()
+    except Unfinished as error:
         return Cell(_NO_TENSOR, f"{where}\n{error}")
-    status = config.validate()
+    status = config.replace(profile=None if profile == OURS else profile).validate()
     findings = status.violations or status.warnings or status.deferred
     detail = "\n".join([where, *(f"{each.rule}: {each.message}" for each in findings)])
     caveat = "!" if status.warnings else "?" if status.deferred else "✓"
@@ -89,37 +101,25 @@ def _around(value: int, usual_start: int) -> range:
     return range(start, start + _SPAN)
 
 
-def _of_tensor(name: str, info: TensorInfo) -> Iterator[tuple[str, Parameter]]:
-    def setter(argument: str, axis: int | None = None) -> Callable[[Config, Any], Config]:
-        def change(config: Config, value: Any) -> Config:
-            old = getattr(config, name)
-            if axis is not None:
-                items = getattr(old, argument) or ((0, 0),) * old.rank
-                value = (*items[:axis], value, *items[axis + 1 :])
-            return _set(name, config, old.replace(**{argument: value}))
-
-        return change
-
+def _of_tensor(name: str, info: TensorInfo, draft: Draft) -> Iterator[tuple[str, Parameter]]:
+    sizes = ["?" if size is None else str(size) for size in info.shape]
     for axis, size in enumerate(info.shape):
-        sizes = [*_around(size or 0, 0), None]
-        yield f"shape[{axis}]", Parameter(sizes, size, setter("shape", axis), _size)
-    yield "dtype", Parameter([each.name for each in ALL], info.dtype.name, setter("dtype"))
-    for axis, pair in enumerate(info.padding or ()):
-        pairs = sorted({(0, 0), (0, 1), (0, 2), (0, 4), (1, 0), (1, 1), pair})
-        yield f"padding[{axis}]", Parameter(pairs, pair, setter("padding", axis))
+        values = [*map(str, _around(size or 0, 0)), "?"]
+        yield f"{name}.shape[{axis}]", Parameter(f"{name}.shape", values, sizes[axis], axis, sizes)
+    field = f"{name}.dtype"
+    yield field, Parameter(field, [each.name for each in ALL], info.dtype.name)
+    typed = draft.fields[f"{name}.strides"].strip().lower()
+    if info.padding is None or info.layout is None or typed not in ("", "none"):
+        return  # strides stand in place of both
+    field, padding = f"{name}.padding", [str(pair) for pair in info.padding]
+    for axis, pair in enumerate(info.padding):
+        values = [*map(str, sorted({(0, 0), (0, 1), (0, 2), (0, 4), (1, 0), (1, 1), pair}))]
+        yield f"{field}[{axis}]", Parameter(field, values, padding[axis], axis, padding)
     if info.rank > 1:
-        row_major = tuple(range(info.rank))
+        field, row_major = f"{name}.layout", tuple(range(info.rank))
         named = [order for order in LAYOUTS.values() if len(order) == info.rank]
-        orders = list(dict.fromkeys([row_major, *named, row_major[::-1], info.layout or row_major]))
-        yield "layout", Parameter(orders, info.layout, setter("layout"), _layout)
-
-
-def _set(name: str, config: Config, value: Any) -> Config:
-    return config.replace(**{name: value})
-
-
-def _size(size: int | None) -> str:
-    return "?" if size is None else str(size)
+        orders = dict.fromkeys([row_major, *named, row_major[::-1], info.layout])
+        yield field, Parameter(field, [*map(_layout, orders)], _layout(info.layout))
 
 
 def _layout(order: tuple[int, ...]) -> str:

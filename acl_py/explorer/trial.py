@@ -13,20 +13,20 @@ import numpy as np
 from acl_py.display import markup
 from acl_py.display.markup import Html, badge, code, folded, join, line, listing, muted, tag
 from acl_py.display.variants import standing
-from acl_py.kernels.cases import Arrays
-from acl_py.kernels.kernel import KERNELS, Kernel
+from acl_py.explorer.samples import sample, tells
+from acl_py.kernels.core.cases import Arrays
+from acl_py.kernels.core.kernel import KERNELS, Kernel
 from acl_py.runtime.device import Device
 from acl_py.runtime.tensor import Tensor
 from acl_py.testing import Case, Failure, check_case
-from acl_py.testing.generation import data_for
-from acl_py.testing.oracle import MOST_ELEMENTS, affordable, answer
+from acl_py.testing.signature import MAX_ELEMENTS, affordable, answer, window_shape
 from acl_py.validate import Config
 
 _METHOD = (
     "Each result is compared with the NumPy reference's, bit for bit. A time is the median of "
     "run_op and a wait, so on small tensors it is mostly the cost of a launch."
 )
-_SEEDS = 8  # tries at data that does not make the reference raise
+_BLIND = "On this data a kernel that did nothing would match too, so a match says little."
 _REPEATS, _PATIENCE = 25, 0.1  # timed runs of a variant, and the seconds after which fewer do
 
 
@@ -37,14 +37,15 @@ def run(
     progress: Callable[[str], None] = lambda variant: None,
 ) -> Html:
     """The report of a run. `saved` is a fuzzer's case of this configuration, to take data from."""
-    config, kind = config.replace(profile=None), KERNELS[config.op]
+    config = (config if saved is None else saved.config).replace(profile=None)
+    kind = KERNELS[config.op]
     config.validate().raise_if_error()
     if config.dynamic:
         raise ValueError("Run needs every size: replace each ? with a number.")
     if not affordable(config):
-        raise ValueError(f"Run takes tensors of up to {MOST_ELEMENTS:,} elements: reduce a size.")
+        raise ValueError(f"Run takes tensors of up to {MAX_ELEMENTS:,} elements: reduce a size.")
     kernel = kind.from_config(config, device=device)
-    data = saved.data if saved is not None and saved.data else _data(kind, config)
+    data = saved.data if saved is not None and saved.data else sample(kind, config)
     case = Case(config, data) if saved is None else attrs.evolve(saved, data=data)
     expected = answer(kind, config, data)
     explanation, rows = kernel.explain(), []
@@ -57,32 +58,27 @@ def run(
                 seconds = f"{_seconds(kernel.with_variant(name), data) * 1e6:,.0f} µs"
         label, timing = (tag("span", x, style="white-space:nowrap") for x in (code(name), seconds))
         chosen = standing(name == explanation.variant, capable)
-        rows.append((label, chosen, verdict, timing, muted(explanation.reasons[name])))
+        outcome = line(chosen, " ", verdict, " ", timing)
+        rows.append((label, join([outcome, muted(explanation.reasons[name])])))
     replay = ""
     if saved is not None:
         replay = line(
             "The loaded case, as saved: ", _checked(saved, kernel.device, expected), gap=6
         )
+    blind = isinstance(expected, dict) and not tells(kind, config, data, expected)
     source = "generated data" if saved is None else "the loaded data"
     return join(
         [
             line("On ", tag("b", kernel.device.name), f", with {source}.", gap=6),
             replay,
-            markup.table(rows, ("variant", "", "result", "time", "why")),
+            markup.table(rows),
+            markup.note(markup.AMBER, _BLIND) if blind else "",
             line(muted(_METHOD), gap=4),
             folded("Operands and the reference's result", _values(data, expected)),
-            folded("Window", kernel.window.over(config.resolved().operands["dst"].shape)),
+            folded("Window", kernel.window.over(window_shape(kernel.config))),
             *_sources(kernel),
         ]
     )
-
-
-def _data(kind: type[Kernel[Any]], config: Config) -> Arrays:
-    for seed in range(_SEEDS):
-        data = data_for(kind, config, np.random.default_rng(seed))
-        if not isinstance(answer(kind, config, data), Exception):
-            break
-    return data
 
 
 def _checked(case: Case, device: Device, expected: object) -> Html:
@@ -113,8 +109,11 @@ def _seconds(kernel: Kernel[Any], data: Arrays) -> float:
 
 
 def _values(data: Arrays, expected: object) -> Html:
+    results = expected if isinstance(expected, dict) else {"": expected}
+    several = len(results) > 1
+    results = {f"result {name}" if several else "result": each for name, each in results.items()}
     with np.printoptions(threshold=120, edgeitems=2, precision=4, linewidth=100):
-        values = {**data, "result": expected}
+        values = {**data, **results}
         return listing("\n\n".join(f"{name}:\n{value}" for name, value in values.items()))
 
 

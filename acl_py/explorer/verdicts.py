@@ -9,12 +9,13 @@ from acl_py.display import checklist, markup
 from acl_py.display.markup import Html, code, join, line, muted, tag
 from acl_py.validate import Config, Finding, Status
 from acl_py.validate.profiles import PROFILES
-from acl_py.validate.suggestions import suggest
+from acl_py.validate.repair.suggestions import suggest
 
+OURS = "acl_py"  # what stands for no profile
 _BUTTONS = 2
 
 
-class Verdict:
+class VerdictCard:
     """One profile's card, or with None our own. Its CSS class is `acl-verdict-` and its name."""
 
     def __init__(self, profile: str | None, apply: Callable[[Config], None]) -> None:
@@ -31,7 +32,11 @@ class Verdict:
         self.box = widgets.VBox([self.text, *self._rows], layout=layout)
         self.box.add_class(f"acl-verdict-{profile or 'ours'}")
 
-    def show(self, config: Config) -> None:
+    def show(self, config: Config, *, stale: bool) -> None:
+        """A `stale` verdict is of fields that have since changed, so it cannot be applied."""
+        (self.box.add_class if stale else self.box.remove_class)("acl-stale")
+        for button in self.buttons:
+            button.disabled = stale
         status = config.replace(profile=self._profile).validate()
         ours = config.replace(profile=None).validate()
         self._suggestions = suggest(status.config, heed_warnings=bool(status))[:_BUTTONS]
@@ -50,14 +55,17 @@ class Verdict:
         return button
 
     def _clicked(self, at: int) -> None:
-        if at < len(self._suggestions):  # a click may arrive after the edit that hid its button
+        # A click may arrive after the edit that hid or disabled its button.
+        if at < len(self._suggestions) and not self.buttons[at].disabled:
             self._apply(self._suggestions[at])
 
 
 def _summary(status: Status, ours: Status) -> Html:
     profile = status.config.profile
     states = [state for state, findings in status._groups() for _ in findings]
-    name, library = (profile, PROFILES[profile].library) if profile else ("acl_py", "Our own rules")
+    name = markup.shorten(profile or OURS, 40)
+    known = PROFILES.get(profile or "")
+    library = known.library if known else "Our own rules" * (not profile)
     parts = [line(tag("b", name), Html(" &nbsp;"), checklist.verdict(states)), line(muted(library))]
     inherited = {each.rule for each in ours.violations} if profile else set()
     if inherited:

@@ -3,14 +3,14 @@
 These names are for writing a kernel of your own.
 """
 
-from acl_py.kernels.addressing import Divisor, Walk, broadcast_to
-from acl_py.kernels.cases import Cases, Draw
-from acl_py.kernels.explanation import Explanation
-from acl_py.kernels.job import Job, Program, element
-from acl_py.kernels.kernel import Kernel
-from acl_py.kernels.plan import Plan
-from acl_py.kernels.signatures import entry_points
-from acl_py.kernels.variant import Variant
+from acl_py.kernels.common.addressing import Divisor, Walk, broadcast_to
+from acl_py.kernels.core.cases import Cases, Draw, Tail
+from acl_py.kernels.core.explanation import Explanation
+from acl_py.kernels.core.job import Job, Program, element
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.core.signatures import entry_points
+from acl_py.kernels.core.variant import Variant
 
 __all__ = [
     "Cases",
@@ -21,6 +21,7 @@ __all__ = [
     "Kernel",
     "Plan",
     "Program",
+    "Tail",
     "Variant",
     "Walk",
     "broadcast_to",

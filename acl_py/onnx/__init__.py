@@ -1,4 +1,4 @@
-"""Check ONNX models with no device, and run them with `acl_py.onnx.backend`."""
+"""Check ONNX models with no device, and run them in a `Session`."""
 
 try:
     import onnx  # noqa: F401
@@ -7,8 +7,21 @@ except ImportError as error:
         'ONNX models need the onnx extra: run pip install ".[onnx]" in a clone'
     ) from error
 
-from acl_py.onnx.graph import ModelError
-from acl_py.onnx.report import NodeReport, RefusedModelError, Report, Verdict
-from acl_py.onnx.tracing import check
+from acl_py.onnx.checking import check
+from acl_py.onnx.files import ModelError
+from acl_py.onnx.porting.assessment import Assessment, assess
+from acl_py.onnx.report import ModelReport, NodeReport, RefusedModelError, Report, Verdict
+from acl_py.onnx.session import Session
 
-__all__ = ["ModelError", "NodeReport", "RefusedModelError", "Report", "Verdict", "check"]
+__all__ = [
+    "Assessment",
+    "ModelError",
+    "ModelReport",
+    "NodeReport",
+    "RefusedModelError",
+    "Report",
+    "Session",
+    "Verdict",
+    "assess",
+    "check",
+]

@@ -11,11 +11,16 @@ from acl_py.tensor_info import TensorInfo
 
 LARGEST = 2**20  # elements of one operand. Beyond that the device is quicker, and holds the result
 BUDGET = 2**26  # elements of a whole graph, since a small file can describe vast constants
+_LAYER = 2**10  # the same for the other kernels, whose references are slow
 _LIST = 64  # so few elements are sizes or axes, which other nodes need, so they are always folded
 
 # Kernels that only move their first operand, and kernels that work element by element.
 _MOVING = ("copy", "gather")
 _ELEMENTWISE = ("copy", "arithmetic", "comparison", "where")
+_QUICK = (
+    *(*_MOVING, *_ELEMENTWISE, "arg_min_max", "gather_nd", "lookup_table", "scatter"),
+    *("scatter_elements", "shuffle_channels", "top_k"),
+)
 
 
 def cost(op: str, sources: Sequence[Value], result: TensorInfo) -> int | None:
@@ -23,7 +28,7 @@ def cost(op: str, sources: Sequence[Value], result: TensorInfo) -> int | None:
     if result.dynamic or not all(source.on_host for source in sources):
         return None
     largest = max(result.size, *(source.info.size for source in sources))
-    if largest > LARGEST:
+    if largest > (LARGEST if op in _QUICK else _LAYER):
         return None
     partial = [not source.constant for source in sources]
     if any(partial) and (largest > _LIST or not _takes_symbols(op, partial)):
@@ -42,15 +47,19 @@ def blank(info: TensorInfo, sources: Sequence[Value]) -> Value:
 
 
 def fold(
-    kind: type[Kernel[Any]], sources: Sequence[Value], dst: Value, attributes: Mapping[str, Any]
+    kind: type[Kernel[Any]], operands: Sequence[Value | None], attributes: Mapping[str, Any]
 ) -> None:
     """Do what the kernel would. One that infers no dst has it as an argument of its reference."""
-    if dst.info.size == 0:
+    schema, op = kind.config_type.schema(), kind.config_type.op
+    given = [each for each in operands if each is not None]
+    sources, outputs = given[: -len(schema.outputs)], given[-len(schema.outputs) :]
+    if (dst := outputs[0]).info.size == 0:
         return
-    reference, op = vars(kind)["reference"], kind.config_type.op
-    operands = [*sources, dst] if kind.config_type.inferred_dst is None else sources
-    arrays = [operand.array() for operand in operands]
-    dst.array()[...] = reference(*arrays, **attributes)
+    reference = vars(kind)["reference"]
+    arrays = [each and each.array() for each in operands[: len(operands) - len(schema.inferred)]]
+    results = reference(*arrays, **attributes)
+    for output, result in zip(outputs, results if len(outputs) > 1 else [results], strict=True):
+        output.array()[...] = result
     if all(source.constant for source in sources):
         return
     serials = dst.serials()

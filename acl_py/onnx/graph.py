@@ -1,99 +1,85 @@
-"""Reading a model that may be damaged. Nothing here opens any file but the one that is named."""
+"""A model's graphs, read from messages that may be damaged."""
 
 import graphlib
-import math
-import os
-import re
-import stat
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
 
 import attrs
 import onnx
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto
+from onnx import FunctionProto, GraphProto, ModelProto, NodeProto, TypeProto
 
-from acl_py.onnx.types import DTYPES, Names, tensor_type
+from acl_py.onnx.files import ModelError, Reader, read_tensor
+from acl_py.onnx.functions import Functions, local_functions
+from acl_py.onnx.nodes import Node, domain_of, quoted, text
+from acl_py.onnx.types import dtype_name, kind_of
 from acl_py.onnx.values import Opaque, Value
 
-_LARGEST_FILE = 2**31  # protobuf's limit
-_LONGEST_NAME = 120
-
-
-class ModelError(ValueError):
-    """The model is damaged, or does not fit what was asked of it."""
-
-
-def text(name: str | bytes) -> str:
-    """Protobuf gives bytes for a string that is not UTF-8."""
-    return name if isinstance(name, str) else name.decode(errors="backslashreplace")
-
-
-def quoted(name: str) -> str:
-    """A name from the model, made safe for a terminal."""
-    return repr(name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}...")
-
-
-def spelled(op: str) -> str:
-    """An operator's name, with quotes only if it is an odd one."""
-    return op if re.fullmatch(r"[\w.]{1,60}", op, re.ASCII) else quoted(op)
-
-
-def label(index: int, op: str, name: str) -> str:
-    return (
-        f"node {index} ({spelled(op)} {quoted(name)})" if name else f"node {index} ({spelled(op)})"
-    )
-
-
-@attrs.frozen(eq=False)
-class Node:
-    """A node, by its place in the file. `op` has the domain before it, unless that is ONNX's."""
-
-    index: int
-    name: str
-    op: str
-    inputs: tuple[str, ...]
-    outputs: tuple[str, ...]
-    proto: NodeProto
-
-    @classmethod
-    def of(cls, index: int, proto: NodeProto) -> "Node":
-        op = ".".join(filter(None, (domain_of(proto), text(proto.op_type))))
-        inputs, outputs = tuple(map(text, proto.input)), tuple(map(text, proto.output))
-        return cls(index, text(proto.name), op, inputs, outputs, proto)
-
-    def __str__(self) -> str:
-        return label(self.index, self.op, self.name)
+_OVERRIDES_SINCE = 4  # earlier IR versions had to list every initializer as an input
 
 
 @attrs.frozen
 class Graph:
-    """A model's main graph, in which every name is defined once and before it is used.
+    """A graph, branch or function body, in which each name is defined once and before its use.
 
     Attributes:
         inputs: The inputs that have no initializer.
-        declared: The types that the file states for other values.
+        overridable: The inputs that have one, which is a constant until the input is given.
+        declared: The types that the file states for any value.
         uses: How many times each value is read, or given as an output.
+        captures: The values that a branch takes from the graph around it.
+        branches: Those of each If, by the attribute's name.
+        bodies: That of each call of the model's own functions, once it has been met.
+        read: Gives the value of a stored tensor.
     """
 
     nodes: tuple[Node, ...]
     inputs: Mapping[str, TypeProto]
+    overridable: tuple[str, ...]
     outputs: tuple[str, ...]
     weights: Mapping[str, Value | Opaque]
     declared: Mapping[str, TypeProto]
     opsets: Mapping[str, int]
     uses: Mapping[str, int]
+    captures: tuple[str, ...]
+    branches: Mapping[Node, Mapping[str, "Graph"]]
+    functions: Functions
+    read: Reader
+    bodies: dict[Node, "Graph"] = attrs.Factory(dict)
 
     @classmethod
-    def of(cls, model: ModelProto) -> "Graph":
+    def of(cls, model: ModelProto, read: Reader = read_tensor) -> "Graph":
         if not isinstance(model, ModelProto):
             raise TypeError(f"expected an onnx.ModelProto, got {type(model).__name__}")
-        graph = model.graph
-        if not graph.output:
+        if not model.graph.output:
             raise ModelError("it has no graph, or one with no outputs")
         if not model.opset_import:
             raise ModelError("it names no operator set, as when a file is cut short")
+        graph = cls._of(model.graph, _opsets(model.opset_import), local_functions(model), read)
+        graph._require_closed()
+        overrides = model.ir_version >= _OVERRIDES_SINCE
+        return graph if overrides else attrs.evolve(graph, overridable=())
+
+    def body(self, graph: GraphProto, function: FunctionProto) -> "Graph":
+        """That of a function which this graph calls."""
+        opsets = {**self.opsets, **_opsets(function.opset_import)}
+        try:
+            body = self._of(graph, opsets, self.functions, self.read)
+            body._require_closed()
+        except ModelError as error:
+            raise ModelError(f"in the function {quoted(text(function.name))}, {error}") from None
+        return body
+
+    def _require_closed(self) -> None:
+        for name in self.captures:
+            reader = next(
+                (n for n in self.nodes if name and name in n.reads), "the list of outputs"
+            )
+            raise ModelError(f"{reader} needs {quoted(name)}, which nothing defines")
+
+    @classmethod
+    def _of(
+        cls, graph: GraphProto, opsets: Mapping[str, int], functions: Functions, read: Reader
+    ) -> "Graph":
         sparse = [
             NodeProto(
                 op_type="Constant",
@@ -103,83 +89,78 @@ class Graph:
             for each in graph.sparse_initializer
         ]
         nodes = [Node.of(*each) for each in enumerate([*graph.node, *sparse])]
+        branches = {}
+        for at, node in enumerate(nodes):
+            if node.op == "If":
+                given = (each for each in node.proto.attribute if each.HasField("g"))
+                own = {text(each.name): cls._of(each.g, opsets, functions, read) for each in given}
+                if any(each.inputs for each in own.values()):
+                    raise ModelError(f"a branch of {node} has inputs, which nothing could give it")
+                captures = dict.fromkeys(name for each in own.values() for name in each.captures)
+                nodes[at] = attrs.evolve(node, captures=tuple(captures))
+                branches[nodes[at]] = own
         stored = [text(each.name) for each in graph.initializer]
         defaults = {*stored, *(each.output[0] for each in sparse)}
-        fed = [text(each.name) for each in graph.input if text(each.name) not in defaults]
+        listed = [text(each.name) for each in graph.input]
+        fed = [name for name in listed if name not in defaults]
         made = [name for node in nodes for name in node.outputs if name]
         defined = Counter([*fed, *stored, *made])
         outputs = tuple(text(each.name) for each in graph.output)
         for name, count in defined.items():
             if count > 1:
                 raise ModelError(f"the value {quoted(name)} is defined {count} times")
-        readers = [*((node, node.inputs) for node in nodes), ("the list of outputs", outputs)]
-        for reader, names in readers:
-            for name in names:
-                if name not in defined and (name or names is outputs):
-                    raise ModelError(f"{reader} needs {quoted(name)}, which nothing defines")
+        uses = Counter([*(name for node in nodes for name in node.reads if name), *outputs])
         types = {text(v.name): v.type for v in (*graph.value_info, *graph.output, *graph.input)}
+        _match_declarations(graph, types)
         return cls(
             _in_order(nodes),
             {name: types[name] for name in fed},
+            tuple(name for name in listed if name in defaults),
             outputs,
-            dict(zip(stored, map(read_tensor, graph.initializer), strict=True)),
+            dict(zip(stored, map(read, graph.initializer), strict=True)),
             types,
-            {domain_of(each): each.version for each in model.opset_import},
-            Counter(name for _, names in readers for name in names),
+            opsets,
+            uses,
+            tuple(name for name in uses if name not in defined),
+            branches,
+            functions,
+            read,
+        )
+
+    def overriding(self, names: Collection[str]) -> "Graph":
+        """The graph in which those of these that are overridable are plain inputs."""
+        if not (given := {name: self.declared[name] for name in self.overridable if name in names}):
+            return self
+        return attrs.evolve(
+            self,
+            # A sparse initializer is a node.
+            nodes=tuple(node for node in self.nodes if given.keys().isdisjoint(node.outputs)),
+            inputs={**self.inputs, **given},
+            weights={name: value for name, value in self.weights.items() if name not in given},
         )
 
 
-def domain_of(proto: Any) -> str:
-    return "" if proto.domain == "ai.onnx" else text(proto.domain)
+def _opsets(imports: Sequence[onnx.OperatorSetIdProto]) -> dict[str, int]:
+    """Of two for one domain, the higher counts."""
+    return {domain_of(each): each.version for each in sorted(imports, key=lambda i: i.version)}
 
 
-def load(path: str | os.PathLike[str]) -> ModelProto:
-    """The model in a file, without the weights that it keeps in other files."""
-    try:
-        found = os.stat(path)
-        if not stat.S_ISREG(found.st_mode):
-            raise ModelError("it is not a regular file")
-        if not 0 < found.st_size <= _LARGEST_FILE:
-            raise ModelError("it is over ONNX's 2 GiB" if found.st_size else "the file is empty")
-        with open(path, "rb") as file:
-            return onnx.load_model_from_string(file.read())
-    except OSError as error:
-        raise ModelError(error.strerror) from error
-    except DecodeError as error:
-        raise ModelError("it is not an ONNX model, or it is damaged or cut short") from error
-
-
-def read_tensor(tensor: TensorProto) -> Value | Opaque:
-    """A stored tensor. One that is kept in another file has only its type."""
-    name, shape = quoted(text(tensor.name)), tuple(tensor.dims)
-    if min(shape, default=0) < 0:
-        raise ModelError(f"the tensor {name} has a negative size")
-    value = Names().value(tensor_type(tensor.data_type, shape), later=False)
-    if isinstance(value, Opaque) or is_external(tensor):
-        return value
-    try:
-        return Value.of(onnx.numpy_helper.to_array(tensor))
-    except (ValueError, TypeError, OverflowError) as error:
-        elements = f"{math.prod(shape):,} {DTYPES[tensor.data_type]} elements"
-        raise ModelError(f"the tensor {name} does not hold the {elements} of its shape") from error
-
-
-def is_external(tensor: TensorProto) -> bool:
-    return bool(tensor.data_location == TensorProto.EXTERNAL)
-
-
-def stored_tensors(graph: GraphProto) -> Iterator[TensorProto]:
-    """The initializers, and the tensors in attributes."""
-    attributes = [attribute for node in graph.node for attribute in node.attribute]
-    yield from (*graph.initializer, *(attribute.t for attribute in attributes))
-    for sparse in (*graph.sparse_initializer, *(each.sparse_tensor for each in attributes)):
-        yield from (sparse.values, sparse.indices)
+def _match_declarations(graph: GraphProto, types: Mapping[str, TypeProto]) -> None:
+    """Raise if a value has two dtypes before any node is looked at."""
+    claims = [
+        *(("stored", text(each.name), dtype_name(each.data_type)) for each in graph.initializer),
+        *(("an output", text(each.name), kind_of(each.type)) for each in graph.output),
+    ]
+    seen = {name: kind for name, described in types.items() if (kind := kind_of(described))}
+    for role, name, kind in reversed(claims):
+        if kind is not None and (declared := seen.setdefault(name, kind)) != kind:
+            raise ModelError(f"{quoted(name)} is declared as {declared}, but is {role} as {kind}")
 
 
 def _in_order(nodes: list[Node]) -> tuple[Node, ...]:
     """ONNX asks for sorted nodes, but other runtimes do not insist, so such files exist."""
     makers = {name: node for node in nodes for name in node.outputs if name}
-    needs = {node: [makers[name] for name in node.inputs if name in makers] for node in nodes}
+    needs = {node: [makers[name] for name in node.reads if name in makers] for node in nodes}
     if all(maker.index < node.index for node in nodes for maker in needs[node]):
         return tuple(nodes)
     try:

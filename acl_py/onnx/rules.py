@@ -13,11 +13,13 @@ from acl_py.validate import (
     function,
     length,
 )
+from acl_py.validate.shapes import stretches_to
 
 dtype, itemsize, rank, shape, shapes = map(
     Attribute, ("dtype", "itemsize", "rank", "shape", "shapes")
 )
 axis, axes, target, count, allowed = map(Attribute, ("axis", "axes", "target", "count", "allowed"))
+delta = Attribute("delta")
 
 
 @dynamic_function
@@ -93,10 +95,26 @@ def _within_off_axis(inner: Shape, outer: Shape, axis: int) -> object:
     return UNKNOWN if any(None in pair for pair in pairs) else True
 
 
+@dynamic_function
+def _divides(parts: int, sizes: Shape) -> object:
+    if parts < 1 or any(size and size % parts for size in sizes):
+        return False
+    return UNKNOWN if None in sizes else True
+
+
 @function
-def _countable(bounds: tuple[float, float, float]) -> bool:
-    start, limit, delta = bounds
-    return delta != 0 and math.isfinite((limit - start) / delta)
+def _add_up(parts: tuple[int, ...], whole: tuple[int]) -> bool:
+    return min(parts, default=0) >= 0 and sum(parts) == whole[0]
+
+
+@function
+def _finite(number: float) -> bool:
+    return math.isfinite(number)
+
+
+@function
+def _is_nan(number: float) -> bool:
+    return math.isnan(number)
 
 
 # Of any node.
@@ -136,6 +154,17 @@ SAME_DTYPE = Rule(
     _all_equal(Attribute("dtypes")),
     why="these inputs need one dtype; Cast them first",
 )
+DECLARED_DTYPE = Rule(
+    "onnx.declared-dtype",
+    dtype == Attribute("declared"),
+    why="the model declares another dtype for this output; mend the declaration, or add a Cast",
+)
+HAS_BODY = Rule(
+    "onnx.function",
+    Attribute("defined"),
+    why="ONNX defines no function body for this operator with these inputs and attributes",
+    basis="limit",
+)
 RANK = Rule(
     "onnx.rank", rank <= MAX_RANK, why=f"a tensor has at most {MAX_RANK} axes", basis="limit"
 )
@@ -157,6 +186,11 @@ LIST = Rule(
     (length(shape) == 1) & (shape[0] <= MAX_RANK),
     why=f"a list of sizes or axes is a 1-D tensor of at most {MAX_RANK} elements",
 )
+VECTOR = Rule(
+    "onnx.vector",
+    (length(shape) == 1) & (shape[0] <= Attribute("most")),
+    why="the input must be a 1-D tensor, no longer than the operator has a use for",
+)
 SCALAR = Rule(
     "onnx.scalar", (shape == ()) | (shape == (1,)), why="the input must be a single number"
 )
@@ -171,6 +205,22 @@ LENGTHS = Rule(
     "onnx.lengths",
     _all_equal(Attribute("lengths")),
     why="each list needs one entry for each axis that the operator works on",
+)
+
+RANK_RANGE = Rule(
+    "onnx.rank-range",
+    (rank >= Attribute("fewest")) & (rank <= Attribute("most")),
+    why="the input has too few or too many axes for this operator",
+)
+STRETCHES = Rule(
+    "onnx.broadcast",
+    stretches_to(shape, target),
+    why="counted from the last axis, each of the input's sizes must be the result's or 1",
+)
+DIVIDES = Rule(
+    "onnx.divides",
+    _divides(Attribute("parts"), shape),
+    why="each of these sizes must be a multiple of the number of parts, which is at least 1",
 )
 
 # Of indices.
@@ -193,8 +243,21 @@ CONCAT_SHAPES = Rule(
     _agree_off_axis(shapes, axis),
     why="the inputs' shapes may differ only along the axis",
 )
+BRANCH_DTYPES = Rule(
+    "onnx.if.dtypes", _all_equal(Attribute("dtypes")), why="both branches must give one dtype"
+)
 CONSTANT_VALUE = Rule(
     "onnx.constant.value", count == 1, why="a Constant has exactly one attribute, its value"
+)
+EINSUM_EQUATION = Rule(
+    "onnx.einsum.equation",
+    Attribute("fault") == None,  # noqa: E711 - this builds a term
+    why="the equation must name each axis of each input, and those of the result once",
+)
+EINSUM_SIZES = Rule(
+    "onnx.einsum.sizes",
+    _all_equal(Attribute("sizes")),
+    why="axes with one letter need one size, or 1 if they are of different inputs",
 )
 EXPAND_SHAPE = Rule(
     "onnx.expand.shape",
@@ -211,10 +274,22 @@ GATHER_ELEMENTS_SHAPE = Rule(
     _within_off_axis(Attribute("indices_shape"), shape, axis),
     why="indices needs data's rank, and can be longer than data only along the axis",
 )
+INFERENCE = Rule(
+    "onnx.inference",
+    ~Attribute("training"),
+    why="acl_py does not train: export the model in its evaluation mode",
+    basis="limit",
+)
+KERNEL_SHAPE = Rule(
+    "onnx.conv.kernel-shape",
+    Attribute("kernel_shape") == shape,
+    why="kernel_shape must be the last sizes of W",
+)
+ONE_HOT_VALUES = Rule("onnx.one_hot.values", shape == (2,), why="values is [off_value, on_value]")
 RANGE_BOUNDS = Rule(
     "onnx.range.bounds",
-    _countable(Attribute("start_limit_delta")),
-    why="start and limit must be finite, and delta cannot be 0",
+    _finite(Attribute("start")) & _finite(Attribute("limit")) & (delta != 0) & ~_is_nan(delta),
+    why="start and limit must be finite, and delta can be neither 0 nor NaN",
 )
 RESHAPE_TARGET = Rule(
     "onnx.reshape.target",
@@ -226,7 +301,15 @@ RESHAPE_SIZE = Rule(
     _holds_as_many(shape, target),
     why="the target must hold as many elements as the input (a dynamic size in both counts as 1)",
 )
+RESIZE_TARGET = Rule(
+    "onnx.resize.target", length(Attribute("given")) == 1, why="give either scales or sizes"
+)
 SLICE_STEPS = Rule("onnx.slice.steps", _lacks(Attribute("steps"), 0), why="a step cannot be 0")
+SPLIT_SIZES = Rule(
+    "onnx.split.sizes",
+    _add_up(target, shape) & (length(target) == count),
+    why="there must be a size for each output, and together they must be the axis",
+)
 SQUEEZE_SIZES = Rule(
     "onnx.squeeze.sizes",
     Attribute("squeezed") == Attribute("ones"),

@@ -7,16 +7,18 @@ from onnx import TensorProto, TypeProto
 
 from acl_py.dtypes import ALL
 from acl_py.onnx import rules
+from acl_py.onnx.nodes import text
 from acl_py.onnx.values import Dim, Dims, Opaque, Symbol, Value, plain
 
 DTYPES = {int(onnx.helper.np_dtype_to_tensor_dtype(dtype)): dtype for dtype in ALL}
-_CODES = {dtype: code for code, dtype in DTYPES.items()}
-_NAMES = {code: name.lower() for name, code in TensorProto.DataType.items()}
-SPELLINGS = {f"tensor({_NAMES[code]})": dtype.name for code, dtype in DTYPES.items()}
+NAMES = {dtype: dtype.name for dtype in ALL}  # NumPy works each out anew
+CODES = {dtype.name: code for code, dtype in DTYPES.items()}
+_ONNX_NAMES = {code: name.lower() for name, code in TensorProto.DataType.items()}
+SPELLINGS = {f"tensor({_ONNX_NAMES[code]})": dtype.name for code, dtype in DTYPES.items()}
 
 
 def dtype_name(code: int) -> str:
-    return DTYPES[code].name if code in DTYPES else _NAMES.get(code, f"number {code}")
+    return NAMES[DTYPES[code]] if code in DTYPES else _ONNX_NAMES.get(code, f"number {code}")
 
 
 def kind_of(described: TypeProto) -> str | None:
@@ -45,11 +47,12 @@ class Names:
     def __init__(self) -> None:
         self._dims: dict[str, Dim] = {}
 
-    def bind(self, described: TypeProto, shape: tuple[int, ...]) -> None:
-        """Give the named sizes of a type these values, wherever else they appear."""
+    def bind(self, described: TypeProto, shape: tuple[int, ...]) -> tuple[str, Dim, int] | None:
+        """Give a type's named sizes these values everywhere. Returns a name that had another."""
         for dim, size in zip(described.tensor_type.shape.dim, shape, strict=False):
-            if _is_named(dim):
-                self._dims.setdefault(dim.dim_param, size)
+            if _is_named(dim) and (had := self._dims.setdefault(dim.dim_param, size)) != size:
+                return text(dim.dim_param), had, size
+        return None
 
     def dims(self, described: TypeProto) -> Dims | None:
         """The sizes, or None if the rank is not known. Some exporters write -1 for "dynamic"."""
@@ -75,7 +78,7 @@ class Names:
     def type(self, value: Value | Opaque) -> TypeProto:
         if isinstance(value, Opaque):
             return value.type
-        return tensor_type(_CODES[value.dtype], map(self._spelled, value.dims))
+        return tensor_type(CODES[value.dtype.name], map(self._spelled, value.dims))
 
     def _spelled(self, dim: Dim) -> int | str:
         if isinstance(dim, int):

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
+from onnx import TypeProto
 
 from acl_py.dtypes import DType
+from acl_py.graph.steps import Storage
+from acl_py.onnx.nodes import Node
 from acl_py.tensor_info import Shape, TensorInfo
 
-if TYPE_CHECKING:
-    from onnx import TypeProto
-
-    from acl_py.onnx.graph import Node
-
 _SERIALS = itertools.count(1)
+_row_major = functools.lru_cache(maxsize=1024)(TensorInfo)
 
 
 @attrs.frozen
@@ -50,24 +50,9 @@ def static(dims: Iterable[Dim]) -> tuple[int, ...] | None:
 
 
 def product(dims: Dims) -> Dim:
-    if len(dims) == 1:
-        return dims[0]
+    if len(factors := [dim for dim in dims if dim != 1]) == 1:
+        return factors[0]
     return 0 if 0 in dims else Symbol() if (known := static(dims)) is None else math.prod(known)
-
-
-@attrs.frozen(eq=False)
-class Storage:
-    """One buffer, which several values may view.
-
-    Attributes:
-        info: What to allocate.
-        data: The elements in a row, if the host knows them.
-        serials: Where `data` holds only a stand-in, the `Symbol`'s serial. Elsewhere, 0.
-    """
-
-    info: TensorInfo
-    data: NDArray[Any] | None = None
-    serials: NDArray[np.int64] | None = None
 
 
 class Origin(NamedTuple):
@@ -91,13 +76,13 @@ class Value:
     def fresh(cls, shape: Iterable[Dim | None], dtype: DType) -> Value:
         """A row-major tensor in a buffer of its own, whose elements the host does not know."""
         dims = symbolic(shape)
-        info = TensorInfo(plain(dims), dtype)
+        info = _row_major(plain(dims), dtype)
         empty = not info.dynamic and info.size == 0
         return cls(dims, info, Storage(info, np.empty(0, dtype) if empty else None))
 
     @classmethod
     def of(cls, array: NDArray[Any], serials: NDArray[np.int64] | None = None) -> Value:
-        info = TensorInfo(array.shape, array.dtype)
+        info = _row_major(array.shape, array.dtype)
         return cls(array.shape, info, Storage(info, np.ravel(array), serials))
 
     @classmethod

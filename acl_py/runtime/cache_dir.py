@@ -10,14 +10,17 @@ from pathlib import Path
 import platformdirs
 
 from acl_py.runtime.cache_damage import pyopencl_cache_is_sound, remove_damaged_pocl_files
+from acl_py.runtime.errors import DeviceError
+
+_ROOM = 4 * 2**20  # bytes, for one program and the compiler's temporary files
 
 
 @functools.cache
 def cache_dir() -> Path:
     """A writable folder: the user's cache, or failing that one that lasts for this process."""
-    chosen = Path(os.environ.get("ACL_PY_CACHE_DIR") or platformdirs.user_cache_dir("acl_py"))
-    if _writable(chosen):
-        return chosen
+    chosen = os.environ.get("ACL_PY_CACHE_DIR") or platformdirs.user_cache_dir("acl_py")
+    if _problem(Path(chosen)) is None:
+        return Path(chosen).absolute()
     temporary, owner = Path(tempfile.mkdtemp(prefix="acl_py-")), os.getpid()
 
     @atexit.register
@@ -28,24 +31,35 @@ def cache_dir() -> Path:
     return temporary
 
 
-def prepare_environment() -> None:
+def prepare_caches() -> None:
     """Point PoCL and pyopencl away from caches that they cannot use. Call before either loads.
 
     Otherwise PoCL lists no device, and pyopencl raises from its own cache.
     """
-    pocl = os.environ.get("POCL_CACHE_DIR")
-    if not pocl or not _writable(Path(pocl)):
-        os.environ["POCL_CACHE_DIR"] = str(cache_dir() / "pocl")
-    remove_damaged_pocl_files(Path(os.environ["POCL_CACHE_DIR"]))
+    asked = os.environ.get("POCL_CACHE_DIR")
+    pocl = Path(asked).absolute() if asked and not _problem(Path(asked)) else cache_dir() / "pocl"
+    os.environ["POCL_CACHE_DIR"] = str(pocl)
+    remove_damaged_pocl_files(pocl)
     pyopencl = Path(platformdirs.user_cache_dir("pytools"))
-    if not (_writable(pyopencl) and pyopencl_cache_is_sound(pyopencl)):
+    if _problem(pyopencl) or not pyopencl_cache_is_sound(pyopencl):
         os.environ["PYOPENCL_NO_CACHE"] = "1"
 
 
-def _writable(folder: Path) -> bool:
+def require_pocl_cache() -> None:
+    """PoCL compiles through files, and gives no cause if it cannot. This remakes a lost folder."""
+    folder = Path(os.environ.get("POCL_CACHE_DIR") or cache_dir())
+    if problem := _problem(folder):
+        raise DeviceError(
+            f"PoCL cannot compile in its cache folder {folder}: {problem}. Mend that, or start "
+            "again with another ACL_PY_CACHE_DIR or POCL_CACHE_DIR"
+        )
+
+
+def _problem(folder: Path) -> str | None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return False
-    return True
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(b"?")  # a quota shows only here
+        return "the disk is full" if shutil.disk_usage(folder).free < _ROOM else None
+    except OSError as error:
+        return error.strerror or str(error)

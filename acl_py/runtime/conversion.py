@@ -1,6 +1,7 @@
 """Reading lists, scalars and NumPy's arrays, with no silent change to a value."""
 
 import numbers
+import sys
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,11 @@ def as_array(value: Any, dtype: DType | None = None) -> NDArray[Any]:
             if dtype is None and isinstance(item, int) and not -(2**63) <= item < 2**64:
                 raise ValueError(f"the integer {item} does not fit in 64 bits")
     return array if dtype is None else np.asarray(value, dtype)
+
+
+def is_pyopencl_array(value: object) -> bool:
+    module = sys.modules.get("pyopencl.array")  # slow to import, and loaded if anyone has an array
+    return module is not None and isinstance(value, module.Array)
 
 
 def refuse_mask(array: object, message: str) -> None:

@@ -9,8 +9,9 @@ from typing import Literal
 
 from acl_py.runtime import discovery
 from acl_py.runtime.errors import DeviceError
-from acl_py.runtime.lane import Lane
 from acl_py.runtime.opencl import cl, process
+from acl_py.runtime.probe import probed
+from acl_py.runtime.queue import Queue
 from acl_py.validate.device_rules import DeviceInfo
 
 _OPENING = threading.RLock()
@@ -25,8 +26,8 @@ class Device:
     """
 
     _info: DeviceInfo
-    _lane: Lane
-    _other_lanes: dict[int, Lane]
+    _queue: Queue
+    _other_queues: dict[int, Queue]
 
     def __init__(self) -> None:
         raise TypeError("use Device.default(), Device.find(name) or Device.from_queue(queue)")
@@ -63,9 +64,17 @@ class Device:
                     raise ValueError("the queue is out of order, and acl_py needs an in-order one")
                 if problem := discovery.problem(queue.device):
                     raise DeviceError(f"{queue.device.name} is unusable: {problem}")
-                device = _BY_QUEUE[queue.int_ptr] = object.__new__(Device)
+                device = object.__new__(Device)
                 device._info = discovery.describe(queue.device)
-                device._lane, device._other_lanes = Lane(queue, device._info), {}
+                try:
+                    device._queue, device._other_queues = Queue(queue, device._info), {}
+                except cl.LogicError as error:
+                    raise DeviceError(
+                        f"the queue cannot be used ({error}): on Intel's runtime, keep a reference "
+                        "to its Context"
+                    ) from None
+                device._info = probed(device._info, queue.context, queue.device)
+                _BY_QUEUE[queue.int_ptr] = device
             return device
 
     @property
@@ -87,27 +96,27 @@ class Device:
 
     @property
     def queue(self) -> cl.CommandQueue:
-        return self._lane.queue
+        return self._queue.handle
 
     @property
     def context(self) -> cl.Context:
-        return self._lane.queue.context
+        return self._queue.handle.context
 
     @property
     def programs_compiled(self) -> int:
         """How many programs this process has built, or loaded, for the device."""
-        return len(self._lane.programs)
+        return len(self._queue.programs)
 
-    def _lane_for(self, queue: cl.CommandQueue) -> Lane:
-        if queue == self._lane.queue:
-            return self._lane
+    def _queue_for(self, queue: cl.CommandQueue) -> Queue:
+        if queue == self._queue.handle:
+            return self._queue
         with _OPENING:
-            lanes = self._other_lanes
-            lane = lanes.pop(queue.int_ptr, None) or Lane(queue, self._info)
-            lanes[queue.int_ptr] = lane  # the most recent comes last
-            if len(lanes) > _OTHER_QUEUES:
-                del lanes[next(iter(lanes))]
-            return lane
+            others = self._other_queues
+            other = others.pop(queue.int_ptr, None) or Queue(queue, self._info)
+            others[queue.int_ptr] = other  # the most recent comes last
+            if len(others) > _OTHER_QUEUES:
+                del others[next(iter(others))]
+            return other
 
     def __repr__(self) -> str:
         return f"<Device {self.name!r} ({self.kind}) on {self.driver}>"
@@ -136,16 +145,14 @@ def in_order(queue: cl.CommandQueue) -> bool:
 
 def survey() -> list[tuple[DeviceInfo, Device | str]]:
     """Each listed device, opened or with the reason that it cannot be."""
-    return [(found.info, found.problem or _open(found.handle)) for found in discovery.candidates()]
+    return [(found.info, _open(found.handle)) for found in discovery.candidates()]
 
 
 @functools.cache
 def _default() -> Device:
     found, asked = discovery.candidates(), discovery.requested()
     if asked is not None:
-        return _first(
-            [each for each in found if each.handle == asked], "device that the environment asks for"
-        )
+        return _first(asked, "device that the environment asks for")
     return _first([each for each in found if not each.info.simulator], "OpenCL device")
 
 
@@ -160,16 +167,17 @@ def _find(name: str) -> Device:
             for each in found
             if wanted in f"{each.info.name} {each.info.driver} {each.handle.version}".lower()
         ]
+        matches.sort(key=lambda each: each.info.name.lower() != wanted)  # a whole name comes first
     if found and not matches:
         listed = ", ".join(f"{each.info.name} ({each.info.kind})" for each in found)
         raise DeviceError(f"no OpenCL device matches {name!r}; this machine has {listed}")
     return _first(matches, f"device that matches {name!r}")
 
 
-def _first(found: list[discovery.Candidate], what: str) -> Device:
+def _first(found: list[discovery.ListedDevice], what: str) -> Device:
     reasons = []
     for candidate in found:
-        opened = candidate.problem or _open(candidate.handle)
+        opened = _open(candidate.handle)
         if isinstance(opened, Device):
             return opened
         reasons.append(f"{candidate.info.name}: {opened}")
@@ -182,8 +190,11 @@ _OPENED: dict[cl.Device, Device] = {}
 def _open(handle: cl.Device) -> Device | str:
     with _OPENING:
         if handle not in _OPENED:
+            if problem := discovery.problem(handle):
+                return problem
             try:
-                _OPENED[handle] = Device.from_queue(cl.CommandQueue(cl.Context([handle])))
+                context = cl.Context([handle])  # Intel's queue does not keep its context alive
+                _OPENED[handle] = Device.from_queue(cl.CommandQueue(context))
             except cl.Error as error:
                 return (
                     f"its driver would not open it ({error}): check that it is free and permitted"

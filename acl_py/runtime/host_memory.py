@@ -1,6 +1,7 @@
 """Tensors over NumPy's own memory, for a device that is the host's CPU."""
 
 import functools
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,10 +15,13 @@ from acl_py.runtime.tensor import Tensor
 from acl_py.tensor_info import TensorInfo
 
 
-def borrow(array: NDArray[Any], device: Device, *, writable: bool = False) -> Tensor | None:
+def borrow(
+    array: NDArray[Any], device: Device, earlier: Iterable[Tensor], *, writable: bool = False
+) -> Tensor | None:
     """The array's memory as a Tensor, or None if the device needs a copy.
 
-    The array must be left alone until `settle` has returned.
+    The array must be left alone until `settle` has returned. OpenCL leaves buffers over the same
+    host memory undefined, so an array that meets an `earlier` one shares its buffer or is copied.
     """
     if device.kind != "cpu" or not (array.size and array.dtype.isnative and array.flags.aligned):
         return None
@@ -28,6 +32,13 @@ def borrow(array: NDArray[Any], device: Device, *, writable: bool = False) -> Te
         return None
     process.enter()
     lowest = array.ctypes.data - info.offset * array.itemsize
+    for memory in (tensor._memory for tensor in earlier):
+        before, size = lowest - memory.base, memory.buffer.size
+        if -nbytes < before < size:
+            skipped, misfit = divmod(before, array.itemsize)
+            if before < 0 or before + nbytes > size or misfit or (writable and memory.read_only):
+                return None
+            return Tensor._over(info.replace(offset=info.offset + skipped), device, memory)
     interface = {"data": (lowest, not writable), "shape": (nbytes,), "typestr": "|u1", "version": 3}
     span = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
     access = cl.mem_flags.READ_WRITE if writable else cl.mem_flags.READ_ONLY

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from acl_py.runtime.opencl import cl
 
 if TYPE_CHECKING:
-    from acl_py.runtime.lane import Lane
+    from acl_py.runtime.queue import Queue
 
 VECTOR_ALIGNMENT = 64  # no kernel needs more, and every driver gives its own buffers this much
+_UNREADABLE = cl.mem_flags.WRITE_ONLY | cl.mem_flags.HOST_WRITE_ONLY | cl.mem_flags.HOST_NO_ACCESS
 
 
 class Memory:
@@ -21,44 +23,48 @@ class Memory:
         buffer: None if there are no bytes, since OpenCL has no empty buffer.
         space: Equal for two buffers that can hold the same bytes.
         base: The buffer's first address within `space`.
+        address: Its first address on the host, if that is known.
+        exported: Refers to the host array over it that DLPack's consumers hold.
         alignment: Of `base`, in bytes.
         borrowed: Whether others own the bytes, so that it must outlive the work that uses it.
         read_only: Whether its owner forbade kernels to write it.
+        write_only: Whether its owner forbade kernels, or the host, to read it.
         events: The list in which pyopencl arrays over this buffer keep their unfinished work.
         last_write: The latest write by us, and where it was enqueued.
         last_use: The latest read or write by us on each queue.
     """
 
+    exported: Callable[[], Any] | None = None
+
     def __init__(self, buffer: Any, events: list[cl.Event] | None = None) -> None:
         self.buffer = buffer
         self.borrowed = events is not None
         self.read_only = self.borrowed and _has_flag(buffer, cl.mem_flags.READ_ONLY)
+        self.write_only = self.borrowed and _has_flag(buffer, _UNREADABLE)
         self.events = events
         self.space, self.base = _locate(buffer) if self.borrowed else (_address(buffer), 0)
+        self.address = self.base if self.space == "host" else None
         self.alignment = min(self.base & -self.base or VECTOR_ALIGNMENT, VECTOR_ALIGNMENT)
-        self.last_write: tuple[Lane, cl.Event] | None = None
-        self.last_use: dict[Lane, cl.Event] = {}
+        self.last_write: tuple[Queue, cl.Event] | None = None
+        self.last_use: dict[Queue, cl.Event] = {}
 
-    def hazards(self, lane: Lane, *, writing: bool) -> list[cl.Event]:
-        """What work on `lane` must wait for. Its own queue is in order, so needs no event."""
+    def hazards(self, queue: Queue, *, writing: bool) -> list[cl.Event]:
+        """What work on `queue` must wait for. Its own queue is in order, so needs no event."""
         earlier = self.last_use.items() if writing else filter(None, [self.last_write])
-        events = list(self.events or ())
-        for other, event in earlier:
-            if other is not lane:
-                other.queue.flush()
-                events.append(event)
-        return events
+        return [*(self.events or ()), *(event for other, event in earlier if other is not queue)]
 
-    def record(self, lane: Lane, event: cl.Event, *, writing: bool) -> None:
+    def record(self, queue: Queue, event: cl.Event, *, writing: bool) -> None:
         """Note work that waited for `hazards`."""
+        if queue not in self.last_use and self.buffer is not None:
+            queue.backlog.nbytes += self.buffer.size
         if writing:
-            self.last_write, self.last_use = (lane, event), {lane: event}
+            self.last_write, self.last_use = (queue, event), {queue: event}
             if self.events is not None:
                 self.events[:] = [event]
             return
-        if lane not in self.last_use:
+        if queue not in self.last_use:
             self.last_use = {other: e for other, e in self.last_use.items() if not finished(e)}
-        self.last_use[lane] = event
+        self.last_use[queue] = event
 
 
 def finished(event: cl.Event) -> bool:

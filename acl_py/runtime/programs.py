@@ -1,15 +1,17 @@
 """Compiled programs and their kernels, for one device of one context."""
 
+import sqlite3
 import threading
 import warnings
 import weakref
 
 import numpy as np
 
-from acl_py.runtime.cache_dir import cache_dir
+from acl_py.runtime import binaries
+from acl_py.runtime.cache_dir import cache_dir, require_pocl_cache
+from acl_py.runtime.commands import Build, Launch, Limits, LocalMemory
 from acl_py.runtime.errors import DeviceError
-from acl_py.runtime.opencl import cl
-from acl_py.runtime.plan import Build, Launch
+from acl_py.runtime.opencl import POCL, cl
 
 # One build at a time in the process: each swaps the global warning filters, and pyopencl names the
 # code that it generates for a kernel without a lock.
@@ -20,18 +22,17 @@ _CACHES: "weakref.WeakValueDictionary[tuple[int, int], Programs]" = weakref.Weak
 class Programs:
     """The in-memory program cache.
 
-    Between processes, PoCL and NVIDIA's driver keep compiled programs themselves, and pyopencl
-    keeps them for other drivers.
-
     Attributes:
         launching: Held while anything is enqueued, and while a kernel's arguments are set.
-        set_by: For each kernel's id, the step, call and seats whose arguments it holds.
+        set_by: For each kernel's id, the step, call and affinity whose arguments it holds.
     """
 
     def __init__(self, context: cl.Context, device: cl.Device) -> None:
         self._context, self._device = context, device
         self._programs: dict[Build, cl.Program] = {}
         self._kernels: dict[tuple[Build, str], cl.Kernel] = {}
+        self._limits: dict[tuple[Build, str], Limits] = {}
+        self._launched: set[tuple[int, tuple[int, ...]]] = set()
         self.launching = threading.RLock()
         self.set_by: dict[int, tuple[object, object, object]] = {}
 
@@ -57,8 +58,25 @@ class Programs:
         if key not in self._kernels:
             with _BUILDING:
                 if key not in self._kernels:  # another thread may have been quicker
-                    self._kernels[key] = self._typed_kernel(launch)
+                    try:
+                        kernel = self._typed_kernel(launch)
+                    except sqlite3.Error:  # pyopencl's cache of launch code is full or deleted
+                        vars(cl)["_PYOPENCL_NO_CACHE"] = True
+                        kernel = self._typed_kernel(launch)
+                    self._limits[key], self._kernels[key] = self._ask_limits(kernel), kernel
         return self._kernels[key]
+
+    def copy_of(self, kernel: cl.Kernel) -> cl.Kernel:
+        """The same code, with arguments of its own."""
+        with _BUILDING:
+            return cl.Kernel(kernel.program, kernel.function_name)
+
+    def limits(self, launch: Launch) -> Limits:
+        """The largest work-group for `launch`, and all the local memory that it takes."""
+        self.kernel(launch)
+        max_group, own = self._limits[launch.build, launch.kernel]
+        given = sum(a.nbytes for a in launch.arguments if isinstance(a, LocalMemory))
+        return Limits(max_group, own + given)
 
     def _typed_kernel(self, launch: Launch) -> cl.Kernel:
         try:
@@ -78,16 +96,31 @@ class Programs:
         )
         return kernel
 
+    def before_launching(self, kernel: cl.Kernel, local_size: tuple[int, ...]) -> None:
+        """PoCL compiles again at the first launch with each local size, and aborts if it fails."""
+        if (key := (id(kernel), local_size)) not in self._launched:
+            self._before_compiling()
+            self._launched.add(key)
+
+    def _before_compiling(self) -> None:
+        if POCL in self._device.platform.name:
+            require_pocl_cache()
+
+    def _ask_limits(self, kernel: cl.Kernel) -> Limits:
+        asked = cl.kernel_work_group_info
+        max_group = kernel.get_work_group_info(asked.WORK_GROUP_SIZE, self._device)
+        if "NVIDIA" in self._device.platform.name:  # it says 256 of every kernel, and runs 1,024
+            max_group = self._device.max_work_group_size
+        return Limits(max_group, kernel.get_work_group_info(asked.LOCAL_MEM_SIZE, self._device))
+
     def _compile(self, build: Build) -> cl.Program:
+        self._before_compiling()
         with warnings.catch_warnings():
             # NVIDIA's driver writes a log for a successful build.
             warnings.simplefilter("ignore", cl.CompilerWarning)
             try:
-                program: cl.Program = cl.Program(self._context, build.source()).build(
-                    list(build.options), [self._device], str(cache_dir() / "pyopencl")
-                )
+                return binaries.build(self._context, self._device, build.source(), [*build.options])
             except cl.Error as error:
                 raise DeviceError(
                     f"{self._device.name} could not compile {build.path.name}: {error}"
-                ) from error
-        return program
+                ) from None

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
-import sys
-from collections.abc import Iterable, Iterator
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acl_py.dtypes import DType, as_dtype
-from acl_py.runtime.conversion import as_array
+from acl_py.runtime import export
+from acl_py.runtime.conversion import as_array, is_pyopencl_array
 from acl_py.runtime.device import Device, as_device
 from acl_py.runtime.memory import Memory
+from acl_py.runtime.methods import ArrayMethods, function_named, holds_values
 from acl_py.runtime.opencl import cl
 from acl_py.strides import Region
 from acl_py.tensor_info import TensorInfo
@@ -22,15 +25,19 @@ if TYPE_CHECKING:
     from pyopencl.array import Array
 
 _SERIALS = itertools.count()
+_NO_ARRAY: Any = np.empty(0)
+# NumPy's functions that need none of their first argument's values, or that would write to it.
+_NOT_COPYING = {"shape", "ndim", "size", "result_type", "transpose"}
+_NOT_COPYING |= {"copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"}
 
 
-class Tensor:
-    """Data on a device. Get one from `from_numpy`, `empty` or `from_pyopencl`.
+class Tensor(ArrayMethods):
+    """An array on a device, with NumPy's operators and indexing. Get one from `acl_py.asarray`.
 
-    Indexing with integers, slices, `...` and `None` gives a view, as in NumPy. `len`, iteration
-    and `bool` are NumPy's too, and `bool` waits for the device.
+    Computing only enqueues, and reading a value waits for the device. A Tensor hashes by identity.
     """
 
+    __array_priority__ = -1.0  # NumPy's scalars leave operators to a Tensor, and its arrays do not
     __slots__ = ("__weakref__", "_device", "_info", "_memory", "_serial")
     _info: TensorInfo
     _device: Device
@@ -38,7 +45,9 @@ class Tensor:
     _serial: int  # names it without keeping it alive
 
     def __init__(self) -> None:
-        raise TypeError("use Tensor.from_numpy, Tensor.empty or Tensor.from_pyopencl")
+        raise TypeError(
+            "use acl_py.asarray, Tensor.from_numpy, Tensor.empty or Tensor.from_pyopencl"
+        )
 
     @staticmethod
     def _over(info: TensorInfo, device: Device, memory: Memory) -> Tensor:
@@ -52,7 +61,7 @@ class Tensor:
         """Uninitialised memory. Raises MemoryError beyond the device's largest buffer."""
         _require_info(info)
         nbytes, target = info.nbytes, as_device(device)
-        return Tensor._over(info, target, target._lane.allocate(nbytes))
+        return Tensor._over(info, target, target._queue.allocate(nbytes))
 
     @staticmethod
     def from_numpy(
@@ -67,13 +76,17 @@ class Tensor:
         values = as_array(array, None if info is None else info.dtype)
         dense = TensorInfo(values.shape, values.dtype)
         info = dense if info is None else _fitted(info, dense)
-        tensor = Tensor.empty(info, device=device)
+        return Tensor._holding(values, info, as_device(device), dense=info == dense)
+
+    @staticmethod
+    def _holding(
+        values: NDArray[Any], info: TensorInfo, device: Device, *, dense: bool = True
+    ) -> Tensor:
+        memory = device._queue.allocate(info.nbytes)
         if info.nbytes:
-            image = (
-                np.ascontiguousarray(values, info.dtype) if info == dense else _image(values, info)
-            )
-            tensor._device._lane.write(tensor._memory, image)
-        return tensor
+            image = np.ascontiguousarray(values, info.dtype) if dense else _image(values, info)
+            device._queue.write(memory, image)
+        return Tensor._over(info, device, memory)
 
     @staticmethod
     def from_pyopencl(array: Array) -> Tensor:
@@ -112,17 +125,46 @@ class Tensor:
     def dtype(self) -> DType:
         return self._info.dtype
 
+    @property
+    def ndim(self) -> int:
+        return len(self._info.shape)
+
+    @property
+    def size(self) -> int:
+        return self._info.size
+
+    @property
+    def T(self) -> Tensor:
+        """A view with the axes reversed."""
+        return self.transpose()
+
+    @property
+    def mT(self) -> Tensor:
+        """A view with the last two axes swapped."""
+        if self.ndim < 2:
+            raise ValueError(f"a matrix needs two axes, and this Tensor has shape {self.shape}")
+        return self.transpose([*range(self.ndim - 2), -1, -2])
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"a Tensor of shape {self.shape} is not one number")
+        return self.numpy().item()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
     def numpy(self) -> NDArray[Any]:
         """Wait for queued work, and copy the values into a new row-major array."""
-        info, lane = self._info, self._device._lane
+        info, queue = self._info, self._device._queue
         region = self._region()
         if info.size == 0 or info.strides == TensorInfo(info.shape, info.dtype).strides:
             values = np.empty(info.sizes, info.dtype)
-            lane.read(self._memory, region.start, values)
+            queue.read(self._memory, region.start, values)
             return values
         low, high = region.bounds()
         span = np.empty(high - low, np.uint8)
-        lane.read(self._memory, low, span)
+        queue.read(self._memory, low, span)
         return np.ndarray(region.shape, info.dtype, span, region.start - low, region.strides).copy()
 
     def to_pyopencl(self) -> Array:
@@ -131,7 +173,7 @@ class Tensor:
 
         memory, region = self._memory, self._region()
         if memory.events is None:
-            memory.events = [memory.last_write[1]] if memory.last_write else []
+            memory.events = [*memory.last_use.values()]
         return Array(
             self._device.queue,
             region.shape,
@@ -146,8 +188,38 @@ class Tensor:
         """A view with the axes permuted, or reversed by default."""
         return self._view(self._info.transpose(axes))
 
+    def reshape(self, *shape: Any, copy: bool | None = None) -> Tensor:
+        """The elements in row-major order, in another shape, of which one size may be -1.
+
+        It is a view where strides allow. With `copy`, it never is, or else must be.
+        """
+        try:  # an array of no bytes, for NumPy to read the shape
+            sizes = np.empty(self.shape, []).reshape(*shape).shape
+        except ValueError as error:
+            raise ValueError(
+                f"a Tensor of shape {self.shape} cannot be reshaped: {error}"
+            ) from None
+        if not copy and (info := self._info._reshaped(sizes)) is not None:
+            return self._view(info)
+        if copy is False:
+            raise ValueError(f"{self._info} has no view of shape {sizes}, and copy is False")
+        return self.copy()._view(TensorInfo(sizes, self.dtype))
+
+    def to_device(self, device: Device | str, /, *, stream: None = None) -> Tensor:
+        """This Tensor if it is on `device`, and otherwise a copy, by way of the host."""
+        _refuse_stream(stream)
+        target = as_device(device)
+        return self if target is self._device else Tensor.from_numpy(self, device=target)
+
     def __getitem__(self, key: Any) -> Tensor:
+        items = key if isinstance(key, tuple) else (key,)
+        if any(map(is_array_index, items)):
+            picked: Tensor = function_named("get_item")(self, items)
+            return picked
         return self._view(self._info.view(key))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        function_named("set_item")(self, key if isinstance(key, tuple) else (key,), value)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -157,24 +229,81 @@ class Tensor:
     def __iter__(self) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))
 
+    def __contains__(self, value: object) -> bool:
+        return bool(np.any(np.asarray(self == value)))
+
     def __bool__(self) -> bool:
         if self._info.size != 1:
             raise ValueError(
                 f"the truth value of a Tensor of shape {self.shape} is ambiguous: use "
-                "tensor.numpy().any() or .all()"
+                "tensor.any() or tensor.all()"
             )
         return bool(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __index__(self) -> int:
+        if self.dtype.kind not in "iu":
+            raise TypeError(f"a Tensor of {self.dtype} is not an integer")
+        return int(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._scalar(), spec) if spec else str(self)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("a Tensor is on a device, so NumPy needs a copy")
         return np.asarray(self.numpy(), dtype)
 
+    def __array_function__(
+        self,
+        func: Callable[..., Any],
+        types: object,
+        args: tuple[Any, ...],
+        kwargs: Mapping[str, Any],
+    ) -> Any:
+        """NumPy's functions work in a copy. Some would otherwise call a method of their name."""
+        if args and type(args[0]) is Tensor and func.__name__ not in _NOT_COPYING:
+            return func(args[0].numpy(), *args[1:], **kwargs)
+        return _NO_ARRAY.__array_function__(func, (), args, kwargs)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        """`acl_py.array_api`."""
+        namespace = importlib.import_module("acl_py.array_api")
+        if api_version not in (None, *namespace._VERSIONS):
+            raise ValueError(f"api_version is one of {namespace._VERSIONS}, got {api_version!r}")
+        return namespace
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """On a CPU, the same memory. While it is shared, every call that uses it waits."""
+        _refuse_stream(stream)
+        return export.capsule(self, max_version, dl_device, copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return export.DL_CPU if self._device.kind == "cpu" else export.DL_OPENCL
+
     def __repr__(self) -> str:
         return f"<Tensor {self._info!r} on {self._device.name!r}>"
 
     def __reduce__(self) -> str:
         raise TypeError("a Tensor is device memory: copy or pickle tensor.numpy() instead")
+
+    def _scalar(self) -> Any:
+        if self.shape:
+            raise TypeError(f"only a Tensor of rank 0 is a number, and this has shape {self.shape}")
+        return self.item()
 
     def _view(self, info: TensorInfo) -> Tensor:
         """Another description of this memory. The caller sees to it that it fits."""
@@ -184,15 +313,33 @@ class Tensor:
         return _in_bytes(self._info)
 
     def _shares_memory(self, other: Tensor) -> bool:
-        if self._memory.space != other._memory.space:
+        mine, theirs = self._memory, other._memory
+        if mine.space == theirs.space:
+            return _in_bytes(self._info, mine.base).meets(_in_bytes(other._info, theirs.base))
+        if mine.address is None or theirs.address is None:
             return False
-        mine, theirs = (_in_bytes(each._info, each._memory.base) for each in (self, other))
-        return mine.meets(theirs)
+        return _in_bytes(self._info, mine.address).meets(_in_bytes(other._info, theirs.address))
+
+    def _is_same(self, other: Tensor) -> bool:
+        """Whether each element has the address of the other's in its place."""
+        return self._memory.space == other._memory.space and self._place() == other._place()
+
+    def _place(self) -> Region:
+        start, shape, strides, itemsize = _in_bytes(self._info, self._memory.base)
+        moving = tuple(stride * (size > 1) for size, stride in zip(shape, strides, strict=True))
+        return Region(start, shape, moving, itemsize)
 
 
-def is_pyopencl_array(value: object) -> bool:
-    module = sys.modules.get("pyopencl.array")  # slow to import, and loaded if anyone has an array
-    return module is not None and isinstance(value, module.Array)
+def is_array_index(item: object) -> bool:
+    """Whether this item of a key makes NumPy's indexing advanced."""
+    if type(item) in (int, slice) or item is None or item is ...:
+        return False
+    return isinstance(item, bool) or (not isinstance(item, numbers.Number) and holds_values(item))
+
+
+def _refuse_stream(stream: object) -> None:
+    if stream is not None:
+        raise ValueError(f"OpenCL has no streams, so stream must be None, got {stream!r}")
 
 
 def _require_info(info: object) -> None:

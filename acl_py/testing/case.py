@@ -10,18 +10,19 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from acl_py._pickles import GrowsFields
 from acl_py.dtypes import DType
-from acl_py.kernels.cases import Arrays
+from acl_py.kernels.core.cases import Arrays
 from acl_py.tensor_info import TensorInfo
-from acl_py.testing.data import bits
+from acl_py.testing.bitwise import bits
 from acl_py.validate import Config
 from acl_py.window import Window
 
-_FORCING = ("wide", "local_size", "twice")
+_FORCING = ("wide", "local_size", "twice", "zero_terms")
 
 
-@attrs.frozen(eq=False)
-class Case:
+@attrs.frozen(eq=False, getstate_setstate=False)
+class Case(GrowsFields):
     """A configuration, and how to run it.
 
     Attributes:
@@ -30,10 +31,13 @@ class Case:
         variant: The one to force. By default the selector's choice runs, and each capable one.
         wide: Force 64-bit offsets.
         local_size: Force this work-group size.
-        twice: Run each forced variant again, from the same plan and with used scratch memory.
+        twice: Run each forced variant again, from the same plan and with used scratch memory,
+            and once more with each input that may be constant as one.
         window: The part of dst to write. By default, all of it.
         parts: Into how many parts to split the window.
         hidden: The (operand, axis) of each size to leave dynamic in a second configuration.
+        row: The (axis, index) of a row of dst to compute alone as well.
+        zero_terms: Run it again with so many zero terms appended, if the operator has such.
     """
 
     config: Config
@@ -45,6 +49,8 @@ class Case:
     window: Window | None = attrs.field(default=None, kw_only=True)
     parts: int = attrs.field(default=1, kw_only=True)
     hidden: tuple[tuple[str, int], ...] = attrs.field(default=(), kw_only=True)
+    row: tuple[int, int] | None = attrs.field(default=None, kw_only=True)
+    zero_terms: int = attrs.field(default=0, kw_only=True)
 
     @property
     def dynamic_config(self) -> Config:
@@ -55,16 +61,24 @@ class Case:
             infos[name] = infos[name].replace(shape=(*shape[:axis], None, *shape[axis + 1 :]))
         return self.config.replace(**infos)
 
+    @property
+    def bulk(self) -> tuple[int, int, int]:
+        """Of two cases that show one fault, the one with less of this is easier to read."""
+        nonzero = sum(int(np.count_nonzero(bits(each))) for each in (self.data or {}).values())
+        size = sum(each.size for each in (self.data or {}).values())
+        return size, len(str(Failure("", "", attrs.evolve(self, data=None)))), nonzero
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON form: the configuration's, with the hidden sizes null, and three more keys."""
         data = {name: {"shape": list(info.shape)} for name, info in self.config.operands.items()}
         for name, array in (self.data or {}).items():
             data[name]["values"] = _written(array)
         dimensions = None if self.window is None else [list(axis) for axis in self.window]
+        row = self.row and list(self.row)
         return self.dynamic_config.to_dict() | {
             "data": data,
             "variant": {"name": self.variant, **{key: getattr(self, key) for key in _FORCING}},
-            "window": {"dimensions": dimensions, "parts": self.parts},
+            "window": {"dimensions": dimensions, "parts": self.parts, "row": row},
         }
 
     @classmethod
@@ -84,9 +98,10 @@ class Case:
                 config.replace(**infos),
                 arrays or None,
                 variant=variant["name"],
-                **{key: variant[key] for key in _FORCING},
+                **{key: variant[key] for key in _FORCING if key in variant},
                 window=None if window["dimensions"] is None else Window(window["dimensions"]),
                 parts=window["parts"],
+                row=tuple(window["row"]) if window.get("row") else None,
                 hidden=tuple(
                     (name, axis)
                     for name, info in given.items()

@@ -1,16 +1,17 @@
-"""`Report`: what was checked of one operator."""
+"""`FuzzReport`: what was checked of one operator."""
 
 from collections import Counter
 from typing import Any
 
 import attrs
 
-from acl_py.kernels.kernel import Kernel
+from acl_py._pickles import GrowsFields
+from acl_py.kernels.core.kernel import Kernel
 from acl_py.validate import Config, Rule
 
 
-@attrs.define
-class Report:
+@attrs.define(getstate_setstate=False)
+class FuzzReport(GrowsFields):
     """Counts of the cases that passed.
 
     Attributes:
@@ -20,17 +21,23 @@ class Report:
         sole_violations: By rule, how often it was the only one broken.
         variants: By name, on how many of the cases that ran it was forced.
         fingerprints: One for each distinct configuration that ran.
+        values: By operand and dtype, or by attribute and listed value, how many cases ran.
+        invariances: For "row-alone" and "zero-terms", how many cases ran that second call.
     """
 
     outcomes: Counter[str] = attrs.field(factory=Counter)
     sole_violations: Counter[str] = attrs.field(factory=Counter)
     variants: Counter[str] = attrs.field(factory=Counter)
     fingerprints: set[bytes] = attrs.field(factory=set, repr=False)
+    values: Counter[tuple[str, object]] = attrs.field(factory=Counter, repr=False)
+    invariances: Counter[str] = attrs.field(factory=Counter)
 
-    def add(self, other: "Report") -> None:
+    def add(self, other: "FuzzReport") -> None:
         self.outcomes.update(other.outcomes)
         self.sole_violations.update(other.sole_violations)
         self.variants.update(other.variants)
+        self.values.update(other.values)
+        self.invariances.update(other.invariances)
         self.fingerprints |= other.fingerprints
 
     def to_dict(self, kernel: type[Kernel[Any]]) -> dict[str, Any]:
@@ -40,11 +47,13 @@ class Report:
             "distinct": len(self.fingerprints),
             **{name: self.outcomes[name] for name in OUTCOMES},
             "variants": {each.name: self.variants[each.name] for each in kernel.variants},
+            "invariances": dict(self.invariances),
             "sole_violations": {name: self.sole_violations[name] for name in rules},
             "limits": [name for name, rule in rules.items() if rule.basis == "limit"],
         }
 
 
+Report = FuzzReport  # its public name
 OUTCOMES = ("ran", "raised", "empty", "refused", "accepted")
 
 

@@ -4,15 +4,22 @@ import contextlib
 import itertools
 import json
 import os
+import re
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple
 
+from acl_py._atomic import replacing
+from acl_py.display.text import brief
 from acl_py.tuning.timing import Timing
 
 FORMAT = 1
+
+_OPENING = re.compile(rb'\s*\{\s*"format"\s*:[^,]*,\s*"devices"')
 
 
 class TuningWarning(UserWarning):
@@ -25,8 +32,8 @@ class Key(NamedTuple):
     config: str  # its JSON form, as text with sorted keys
 
 
-class _Newer(ValueError):
-    pass
+class _Untouchable(ValueError):
+    """The file cannot be read, and must stay where it is."""
 
 
 def key_text(document: object) -> str:
@@ -42,6 +49,21 @@ def load(path: Path) -> dict[Key, Timing]:
         return {}
 
 
+def is_foreign(path: Path) -> bool:
+    """Whether `path` holds something other than a tuning file, be that sound, damaged or empty."""
+    if not path.is_file():
+        return path.exists()
+    with path.open("rb") as file:
+        start = file.read(100)
+    if not start or _OPENING.match(start):
+        return False
+    try:
+        _read(path)
+    except ValueError as error:
+        return not isinstance(error, _Untouchable)
+    return False
+
+
 def save(path: Path, key: Key, winner: Timing) -> None:
     """Add one winner to whatever the file holds now. A reader sees the old file or the new one."""
     path = path.resolve()
@@ -49,22 +71,15 @@ def save(path: Path, key: Key, winner: Timing) -> None:
     with _exclusively(path.parent):
         try:
             winners = _read(path)
-        except _Newer as error:
+        except _Untouchable as error:
             raise ValueError(f"will not overwrite {path}: {error}") from None
         except ValueError:
             winners = {}
             names = (path.with_name(f"{path.name}.damaged{n or ''}") for n in itertools.count())
-            kept = path.rename(next(name for name in names if not name.exists()))
+            kept = shutil.copy2(path, next(name for name in names if not os.path.lexists(name)))
             warnings.warn(f"moved the damaged {path} to {kept}", TuningWarning, stacklevel=3)
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            with partial.open("w", encoding="utf-8") as file:
-                json.dump(_document(winners | {key: winner}), file, indent=1)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(_document(winners | {key: winner}), indent=1), "utf-8")
 
 
 def _document(winners: dict[Key, Timing]) -> dict[str, Any]:
@@ -84,26 +99,36 @@ def _document(winners: dict[Key, Timing]) -> dict[str, Any]:
 
 
 def _read(path: Path) -> dict[Key, Timing]:
+    if path.exists() and not path.is_file():
+        raise _Untouchable("it is not a regular file")
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] > FORMAT:
-            raise _Newer(f"its format is {document['format']}, from a newer acl_py")
-        return {
-            Key(str(each["device"]), str(each["driver"]), key_text(entry["config"])): _timing(entry)
-            for each in document["devices"]
-            for entry in each["winners"]
-        }
     except FileNotFoundError:
         return {}
-    except (KeyError, TypeError, RecursionError) as error:
-        raise ValueError(f"it is not a tuning file ({error!r})") from None
+    except (RecursionError, ValueError) as error:
+        raise ValueError(f"it is not valid JSON: {error}") from None
+    version = _field(document, "format", int, float, least=1)
+    if version > FORMAT:
+        raise _Untouchable(f"its format is {brief(version)}, from a newer acl_py")
+    winners = {}
+    for section in _field(document, "devices", list):
+        device, driver = _field(section, "device", str), _field(section, "driver", str)
+        for entry in _field(section, "winners", list):
+            winners[Key(device, driver, key_text(_field(entry, "config", dict)))] = Timing(
+                _field(entry, "variant", str),
+                _field(entry, "local_size", int, NoneType, least=1),
+                float(_field(entry, "seconds", int, float)),
+            )
+    return winners
 
 
-def _timing(entry: dict[str, Any]) -> Timing:
-    size = entry["local_size"]
-    if size is not None and (type(size) is not int or size < 1):
-        raise ValueError(f"local_size is {size!r}")
-    return Timing(str(entry["variant"]), size, float(entry["seconds"]))
+def _field(fields: object, key: str, *types: type, least: int = 0) -> Any:
+    if not isinstance(fields, dict) or key not in fields:
+        raise ValueError(f"expected an object with the key {key!r}, got {brief(fields)}")
+    kind = type(value := fields[key])
+    if kind not in types or (kind in (int, float) and not least <= value <= sys.float_info.max):
+        raise ValueError(f"{key} cannot be {brief(value)}")
+    return value
 
 
 @contextlib.contextmanager

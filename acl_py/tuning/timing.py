@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from acl_py.kernels import Kernel
 from acl_py.runtime.errors import DeviceError
 from acl_py.tensor_info import TensorInfo
+from acl_py.validate import ValidationError
 
 if TYPE_CHECKING:
     from acl_py.runtime.tensor import Tensor
@@ -62,7 +63,10 @@ def _contenders(kernel: Kernel[Any]) -> Iterator[tuple[str, int | None, Kernel[A
     for name in dict.fromkeys([explanation.variant, *names]):
         seen = set()
         for size in (None, *(n for n in _LOCAL_SIZES if n <= kernel.device.info.max_group)):
-            forced = kernel.with_variant(name, local_size=size)
+            try:
+                forced = kernel.with_variant(name, local_size=size)
+            except ValidationError:  # the driver compiled it for smaller work-groups
+                continue
             if (launches := forced.explain().launches) not in seen:
                 seen.add(launches)
                 yield name, size, forced

@@ -7,8 +7,10 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from acl_py.kernels import selector
-from acl_py.kernels.kernel import KERNELS
+from acl_py.display.text import brief
+from acl_py.kernels.core import selector
+from acl_py.kernels.core.kernel import KERNELS
+from acl_py.kernels.core.variant import find_variant
 from acl_py.tuning import store
 from acl_py.tuning.timing import Timing, time_all
 from acl_py.validate import Config, DeviceInfo
@@ -26,7 +28,7 @@ class Tuner:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = Path(path)
+        self._path = Path(path).absolute()
         self._winners = store.load(self._path)
 
     def tune(self, config: Config, *, device: Device | str | None = None) -> tuple[Timing, ...]:
@@ -59,13 +61,15 @@ class Tuner:
         if winner is None:
             drivers = {each.driver for each in self._winners if each.device == device.name}
             if drivers and device.driver not in drivers:
-                self._stale(f"{device.name} was tuned with {min(drivers)}, not {device.driver}")
+                self._stale(
+                    f"{device.name} was tuned with {brief(min(drivers))}, not {device.driver!r}"
+                )
             return None
-        names = [variant.name for variant in KERNELS[config.op].variants]
-        if winner.variant not in names or (winner.local_size or 0) > device.max_group:
-            self._stale(f"{config.op} cannot run as {winner}")
+        variant = find_variant(KERNELS[config.op].variants, winner.variant)
+        if variant is None or (winner.local_size or 0) > device.max_group:
+            self._stale(f"{config.op} cannot run as {brief(winner)}")
             return None
-        return winner.variant, winner.local_size
+        return variant.name, winner.local_size
 
     def _stale(self, reason: str) -> None:
         message = f"ignoring stale winners in {self._path}: {reason}; tune again"

@@ -1,17 +1,19 @@
-"""`Config`: an operator's operands and attributes, and the registry of operators."""
+"""`Config`: an operator's operands and attributes."""
 
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import attrs
 
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import json_form
 from acl_py.validate.device_rules import DeviceInfo
-from acl_py.validate.registry import Registry
+from acl_py.validate.io import json_form
+from acl_py.validate.profiles import PROFILES, ProfilesOf
+from acl_py.validate.registry import CONFIG_TYPES, load_operators
 from acl_py.validate.rules import Rule
 from acl_py.validate.schema import Schema
 from acl_py.validate.status import Status
@@ -19,51 +21,60 @@ from acl_py.validate.terms import Term
 
 if TYPE_CHECKING:
     from acl_py.runtime.device import Device
+    from acl_py.runtime.tensor import Tensor
 
     # `validate` and `configure` take their signatures from a Config's constructor, and ParamSpec
-    # cannot add a keyword. So type checkers, and only they, see `device` as a field.
+    # cannot add a keyword. So type checkers, and only they, see these as fields.
     @attrs.frozen
     class _Base:
         device: Device | str | None = attrs.field(default=None, kw_only=True)
-
-    # A kernel's config always has its dst, so reading it must need no check for None.
-    OptionalInfo: TypeAlias = TensorInfo | Any
+        constants: Mapping[str, Tensor] | None = attrs.field(default=None, kw_only=True)
 
 else:
     _Base = object
-    OptionalInfo = TensorInfo | None
 
 _PLAIN = (str, bool, int, type(None))
-
-CONFIG_TYPES: Registry[type[Config]] = Registry()
 
 
 @attrs.frozen
 class Config(_Base):
     """One call of an operator, as a frozen value. It pickles, and has a JSON form.
 
-    An operator subclasses this with `attrs.frozen`. Its positional fields are the operands, dst
-    last. Its keyword-only fields are the attributes, whose annotations list their values.
+    An operator subclasses this with `attrs.frozen`. Its positional fields are the operands,
+    whose annotations give their roles, with the outputs last. Its keyword-only fields are the
+    attributes, whose annotations list their values.
 
     On a configuration from `Status.suggest`, `changes` says how it differs from the refused one,
     as in "indices.dtype: int64 -> int32". It plays no part in equality.
     """
 
     op: ClassVar[str]
+    _is_listed: ClassVar[bool] = True  # for JSON, the CLI and the explorer to find
     rules: ClassVar[tuple[Rule, ...]] = ()
     device_rules: ClassVar[tuple[Rule, ...]] = ()
     profiles: ClassVar[Mapping[str, tuple[Rule, ...]]] = {}
-    inferred_dst: ClassVar[Term | None] = None
+    inferred_outputs: ClassVar[Mapping[str, Term]] = {}
+    inferred_dst: ClassVar[Term | None] = None  # short for inferred_outputs["dst"]
 
     profile: str | None = attrs.field(default=None, kw_only=True)
     changes: tuple[str, ...] = attrs.field(default=(), init=False, eq=False, repr=False)
 
     @classmethod
     def __attrs_init_subclass__(cls) -> None:
-        if "op" in vars(cls):
-            # One of our own may be what the table is loading.
-            is_ours = cls.__module__.startswith("acl_py.")
-            earlier = (CONFIG_TYPES.declared if is_ours else CONFIG_TYPES).get(cls.op, cls)
+        # Nothing here may load the plug-ins, since one of them may be half imported.
+        own = cls.profiles.own if isinstance(cls.profiles, ProfilesOf) else cls.profiles
+        for name in [name for name in own if name not in PROFILES.declared]:
+            warnings.warn(
+                f"ignoring the unknown profile {name!r} in {cls.__name__}.profiles; "
+                f"{json_form.advice(name, PROFILES.declared)}",
+                stacklevel=1,  # the class statement lies an unknown number of attrs' frames up
+            )
+        known = {name: rules for name, rules in own.items() if name in PROFILES.declared}
+        cls.profiles = ProfilesOf(getattr(cls, "op", ""), known)
+        if "op" in vars(cls) and cls._is_listed:
+            if not cls.__module__.startswith("acl_py."):  # one of ours may be what is loading
+                load_operators()
+            earlier = CONFIG_TYPES.declared.get(cls.op, cls)
             # The same class again is a notebook cell or a module that was run twice.
             if (earlier.__module__, earlier.__name__) != (cls.__module__, cls.__name__):
                 raise TypeError(f"the operator name {cls.op!r} is taken by {earlier!r}")
@@ -75,14 +86,14 @@ class Config(_Base):
             value = getattr(self, name)
             if isinstance(value, TensorInfo):
                 continue
-            if not (value is None and name == "dst" and self.inferred_dst is not None):
+            if not (value is None and name in schema.omissible):
                 raise TypeError(
                     f"{name} must be a TensorInfo, got {type(value).__name__}; "
                     "TensorInfo.of(array) describes an array or a Tensor"
                 )
         for name, domain in schema.attributes.items():
             value = getattr(self, name)
-            if type(value) not in _PLAIN or domain.dtypes:
+            if type(value) not in _PLAIN or domain.dtypes or domain.floats:
                 object.__setattr__(self, name, domain.normalise(value))
 
     @classmethod
@@ -93,7 +104,7 @@ class Config(_Base):
 
     @property
     def operands(self) -> dict[str, TensorInfo]:
-        """The tensors by name, in order, without a dst that is left to be inferred."""
+        """The tensors by name, in order, without those that were left out."""
         infos = ((name, getattr(self, name)) for name in self.schema().operands)
         return {name: info for name, info in infos if info is not None}
 
@@ -115,8 +126,12 @@ class Config(_Base):
         return attrs.evolve(self, **changes)
 
     def resolved(self) -> Self:
-        """A copy with dst filled in, if it was left out and can be inferred."""
-        return self.replace(dst=self.schema().evaluate(self).scope["dst"])
+        """With each output filled in that was left out and can be inferred."""
+        schema = self.schema()
+        if not self.changes and all(getattr(self, name) is not None for name in schema.outputs):
+            return self
+        scope = schema.evaluate(self).scope
+        return self.replace(**{name: scope[name] for name in schema.outputs})
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""

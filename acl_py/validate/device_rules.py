@@ -1,15 +1,22 @@
 """What validation knows of a device, and the rules that ask about it."""
 
+import functools
+import operator
 from typing import Literal
 
 import attrs
 
+from acl_py._pickles import GrowsFields
+from acl_py.dtypes import DType
 from acl_py.validate.rules import Rule
-from acl_py.validate.terms import Attribute, Every, Term
+from acl_py.validate.terms import Attribute, Every, Term, function
+
+# In `DeviceInfo.inexact` this refuses nothing, since division then goes through integers.
+FAST_DIVISION = "float32 fast division"
 
 
-@attrs.frozen
-class DeviceInfo:
+@attrs.frozen(getstate_setstate=False)
+class DeviceInfo(GrowsFields):
     """A device's properties as plain values. Sizes are in bytes."""
 
     name: str
@@ -25,6 +32,8 @@ class DeviceInfo:
     atomics64: bool
     ptx: int = 0  # NVIDIA's compute capability, as in 90, where inline PTX compiles
     simulator: bool = False
+    inexact: tuple[str, ...] = ()  # what else the probe found wrong, such as "float32 fma"
+    vector_bytes: int = 16  # of a CPU's vector register
 
 
 class _DeviceTerms(Attribute):
@@ -36,6 +45,7 @@ class _DeviceTerms(Attribute):
         self.float64 = self.member("float64")
         self.subnormals = self.member("subnormals")
         self.atomics64 = self.member("atomics64")
+        self.inexact = self.member("inexact")
 
 
 device = _DeviceTerms()
@@ -48,11 +58,45 @@ BUFFER_SIZE = Rule(
 )
 
 
-def arithmetic_rules(computes: Term, dtype: Term) -> tuple[Rule, ...]:
+@function
+def _is_exact(operation: str, dtype: DType, inexact: tuple[str, ...]) -> bool:
+    return dtype.kind != "f" or f"float{max(32, 8 * dtype.itemsize)} {operation}" not in inexact
+
+
+def arithmetic_rules(
+    computes: Term,
+    dtype: Term,
+    *,
+    math: Term | bool = False,
+    fma: Term | bool = False,
+    divides: Term | bool = False,
+) -> tuple[Rule, ...]:
     """The device rules of an operator that does arithmetic in `dtype` whenever `computes` holds.
 
-    Moving and comparing floats needs neither, because it is done on their bits.
+    Moving and comparing floats needs none, because it is done on their bits. Each keyword is True
+    or a further condition, and matters only to floats.
+
+    Args:
+        math: It uses math.cl, or multiplies many values. That needs fma, division and square root,
+            and takes even float16 down to float32's subnormals.
+        fma: It needs fma, where `math` does not hold too.
+        divides: It needs exact_divide, where `math` does not hold too.
     """
+
+    def when(*conditions: Term | bool) -> Term | None:
+        if any(each is True for each in conditions):
+            return computes
+        terms = [each for each in conditions if isinstance(each, Term)]
+        return computes & functools.reduce(operator.or_, terms) if terms else None
+
+    underflows = computes & (dtype == "float32")
+    if (uses_math := when(math)) is not None:
+        underflows |= uses_math & (dtype == "float16")
+    operations = {
+        "fma": (when(math, fma), "multiply-add is not fused"),
+        "division": (when(math, divides), "division is not correctly rounded"),
+        "sqrt": (uses_math, "square root is not correctly rounded"),
+    }
     return (
         Rule(
             "device.float64",
@@ -62,8 +106,19 @@ def arithmetic_rules(computes: Term, dtype: Term) -> tuple[Rule, ...]:
         ),
         Rule(
             "device.subnormals",
-            (computes & (dtype == "float32")).implies(device.subnormals),
-            why="this device flushes float32 subnormals, so its arithmetic would not be exact",
+            underflows.implies(device.subnormals)
+            & computes.implies(_is_exact("subnormals", dtype, device.inexact)),
+            why="this device flushes subnormals, so its arithmetic would not be exact",
             basis="limit",
+        ),
+        *(
+            Rule(
+                f"device.{operation}",
+                needed.implies(_is_exact(operation, dtype, device.inexact)),
+                why=f"this device's {fault}, so its bits would differ; use another device",
+                basis="limit",
+            )
+            for operation, (needed, fault) in operations.items()
+            if needed is not None
         ),
     )

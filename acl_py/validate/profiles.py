@@ -1,20 +1,45 @@
 """The libraries that a profile models, and what each demands of every operator."""
 
+from collections.abc import Iterator, Mapping
+
 import attrs
 
 from acl_py.tensor_info import Shape, TensorInfo
+from acl_py.validate.registry import Registry
 from acl_py.validate.rules import Rule
 from acl_py.validate.shapes import length
 from acl_py.validate.terms import UNKNOWN, Every, Operand, Term, dynamic_function
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Profile:
-    """A library's restrictions. An operator adds its own in `Config.profiles`."""
+    """A library's restrictions. An operator adds its own in `Config.profiles`.
+
+    Attributes:
+        operators: A plug-in's rules by operator, since it cannot edit the operators' classes.
+    """
 
     name: str
     library: str
     rules: tuple[Rule, ...]
+    operators: Mapping[str, tuple[Rule, ...]] = attrs.Factory(dict)
+
+
+class ProfilesOf(Mapping[str, tuple[Rule, ...]]):
+    """`Config.profiles`: those that an operator declares, and then those that name it."""
+
+    def __init__(self, op: str, own: Mapping[str, tuple[Rule, ...]]) -> None:
+        self.op, self.own = op, own
+
+    def __getitem__(self, name: str) -> tuple[Rule, ...]:
+        added = PROFILES[name].operators
+        return (*self.own.get(name, ()), *added[self.op]) if self.op in added else self.own[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in dict.fromkeys([*self.own, *PROFILES]) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 @dynamic_function
@@ -67,7 +92,7 @@ def _profile(name: str, library: str, *rules: Rule) -> Profile:
 _STATIC = Every(lambda operand: ~operand.dynamic)
 _NOT_EMPTY = Every(lambda operand: operand.size > 0)
 
-PROFILES = {
+_OURS = {
     profile.name: profile
     for profile in (
         _profile(
@@ -108,3 +133,6 @@ PROFILES = {
         ),
     )
 }
+
+PROFILES: Registry[Profile] = Registry("profile")
+PROFILES.update(_OURS)

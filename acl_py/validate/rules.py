@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import attrs
 
+from acl_py.display.text import brief
 from acl_py.validate.terms import UNKNOWN, Scope, Term
 
 
@@ -32,7 +33,9 @@ class Rule:
     id: str
     condition: Term = attrs.field(validator=attrs.validators.instance_of(Term))
     why: str = attrs.field(default="", kw_only=True)
-    severity: Literal["error", "warning"] = attrs.field(default="error", kw_only=True)
+    severity: Literal["error", "warning"] = attrs.field(
+        default="error", kw_only=True, validator=attrs.validators.in_(("error", "warning"))
+    )
     basis: Literal["meaning", "limit", "observed", "read"] = attrs.field(
         default="meaning", kw_only=True
     )
@@ -60,13 +63,17 @@ class Finding:
 
     rule: str
     message: str
-    values: Mapping[str, Any] = attrs.field(hash=False)
+    values: Mapping[str, Any] = attrs.field(hash=False, repr=lambda values: f"<{_listed(values)}>")
     needs: str
 
     @property
     def got(self) -> str:
         """`values` on one line."""
-        return ", ".join(f"{name}={value!r}" for name, value in self.values.items())
+        return _listed(self.values)
+
+
+def _listed(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={brief(value)}" for name, value in values.items())
 
 
 class Check(NamedTuple):

@@ -1,10 +1,14 @@
 """Functions of shapes for use in rules. They cope with dynamic sizes."""
 
+import functools
+from collections.abc import Callable
 from itertools import zip_longest
+from typing import Any
 
+from acl_py import integers
 from acl_py.tensor_info import Shape
 from acl_py.validate import terms
-from acl_py.validate.terms import UNKNOWN, dynamic_function
+from acl_py.validate.terms import UNKNOWN, Term, dynamic_function
 
 
 @dynamic_function
@@ -13,6 +17,47 @@ def length(shape: Shape) -> int:
 
 
 product = dynamic_function(terms.product)
+
+
+def elementwise(body: Callable[..., Any]) -> Callable[..., Term]:
+    """Like `function`, for a body on single sizes. Given tuples, it gives a tuple.
+
+    A single value goes with every item, and an item is dynamic if one that it comes from is. The
+    tuples must be equally long, so guard the term with a rule that says so.
+    """
+
+    @functools.wraps(body)
+    def mapped(*values: Any) -> Any:
+        count = next((len(value) for value in values if type(value) is tuple), None)
+        if count is None:
+            return body(*values)
+        columns = [value if type(value) is tuple else (value,) * count for value in values]
+        return tuple(None if None in row else body(*row) for row in zip(*columns, strict=True))
+
+    return dynamic_function(mapped)
+
+
+ceildiv = elementwise(integers.ceildiv)
+
+
+@elementwise
+def sliding_size(
+    size: int, window: int, stride: int, dilation: int, before: int, after: int
+) -> int:
+    """How many places a window takes on an axis that is padded `before` and `after`.
+
+    It is 0 if the window does not fit.
+    """
+    return max(0, (before + size + after - dilation * (window - 1) - 1) // stride + 1)
+
+
+@dynamic_function
+def stretches_to(shape: Shape, target: Shape) -> object:
+    """Whether NumPy can broadcast `shape` to `target`."""
+    pairs = [pair for pair in zip(shape[::-1], target[::-1], strict=False) if pair[0] != 1]
+    if len(shape) > len(target) or any(None not in pair and pair[0] != pair[1] for pair in pairs):
+        return False
+    return UNKNOWN if any(None in pair for pair in pairs) else True
 
 
 @dynamic_function

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import attrs
 
+from acl_py.display.text import brief, is_printable
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate.changes import differences
+from acl_py.validate.repair.changes import Change, differences
 from acl_py.validate.rules import Evaluation, Finding, Outcome
 
 if TYPE_CHECKING:
     from acl_py.validate.config import Config
     from acl_py.validate.device_rules import DeviceInfo
 
+MAX_DEPTH = 16  # of the lists and objects in a JSON form
+_OFFERED = 3  # suggestions
+
 _Label: TypeAlias = Literal["error", "warning", "deferred"]
+# Restates the changes that lead to a suggestion, or gives none if the caller cannot make them.
+_Restate: TypeAlias = Callable[[list[Change], "Config"], list[Change]]
 
 
 @attrs.frozen(repr=False)
@@ -69,7 +77,11 @@ class Status:
         violated, if none was found, or if the fault is not in the configuration, as when
         `run_op` is given a tensor of another device.
         """
-        from acl_py.validate.suggestions import suggest
+        return self._repairs[:_OFFERED]
+
+    @functools.cached_property
+    def _repairs(self) -> tuple[Config, ...]:
+        from acl_py.validate.repair.suggestions import suggest
 
         failed = self.config.schema().evaluate(self.config, self.device).findings(Outcome.FAILED)
         broken = {finding.rule for finding in self.violations}
@@ -93,26 +105,44 @@ class Status:
         return ("error", self.violations), ("warning", self.warnings), ("deferred", self.deferred)
 
     def _repr_html_(self) -> str:
-        from acl_py.display.checklist import checklist
-        from acl_py.validate.checklist import items
+        from acl_py.display.checklist import Item, checklist
 
+        # The findings, which may come from `run_op` too, and then the configuration's other rules.
+        items = [
+            Item(state, finding.rule, finding.message, finding.needs, finding.got)
+            for state, findings in self._groups()
+            for finding in findings
+        ]
+        schema = self.config.schema()
+        evaluation = schema.evaluate(self.config, self.device)
+        for rule in schema.rules(self.config.profile, device=self.device is not None):
+            if rule not in evaluation.unsettled:
+                got = rule.finding(evaluation.scope).got
+                items.append(Item("passed", rule.id, rule.why, rule.statement, got))
+            elif evaluation.unsettled[rule] is Outcome.BLOCKED:
+                items.append(Item("blocked", rule.id, rule.why, rule.statement, ""))
         subject = self.config.op
-        if self.config.profile is not None:
-            subject += f", profile {self.config.profile}"
+        if (profile := self.config.profile) is not None:
+            subject += f", profile {profile if isinstance(profile, str) else brief(profile)}"
         if self.device is not None:
             subject += f", on {self.device.name}"
-        return checklist(subject, items(self), [each.changes for each in self.suggest()])
+        return checklist(subject, items, [each.changes for each in self.suggest()])
 
     def __str__(self) -> str:
+        return self._text(None)
+
+    def _text(self, restate: _Restate | None) -> str:
         lines = [] if self.violations else ["accepted" if self.decided else "accepted so far"]
         for label, findings in self._groups():
             for finding in findings:
                 lines.append(f"{label}[{finding.rule}]: {finding.message}")
                 lines.append(f"  needs: {finding.needs}")
                 lines.append(f"  got:   {finding.got}")
-            if label == "error" and (repairs := self.suggest()):
-                changes = differences(self.config, repairs[0])
-                lines.append(f"  try:   {', '.join(change.assignment for change in changes)}")
+            for repair in self._repairs if label == "error" else ():
+                changes = differences(self.config, repair)
+                if changes := restate(changes, repair) if restate else changes:
+                    lines.append(f"  try:   {', '.join(change.assignment for change in changes)}")
+                    break
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -123,19 +153,29 @@ class Status:
 class ValidationError(ValueError):
     """A refusal. `status` holds every broken rule."""
 
+    _restate: _Restate | None = None  # set by a function whose arguments have other names
+
     def __init__(self, status: Status) -> None:
         super().__init__(status)
         self.status = status
 
+    def __str__(self) -> str:
+        return self.status._text(self._restate) if self._restate else super().__str__()
 
-def jsonable(value: object) -> Any:
-    """`value` in JSON's types. Whatever has no such form becomes its repr."""
+
+def jsonable(value: object, _within: tuple[int, ...] = ()) -> Any:
+    """`value` in JSON's types. Whatever has no such form becomes its abridged repr."""
     if isinstance(value, TensorInfo):
         return value.to_dict()
-    if isinstance(value, dict):
-        return {str(key): jsonable(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return [jsonable(item) for item in value]
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, str) or (isinstance(value, int) and is_printable(value)):
         return value
-    return value if isinstance(value, float) and math.isfinite(value) else repr(value)
+    if id(value) not in _within and len(_within) < MAX_DEPTH:
+        within = (*_within, id(value))
+        if isinstance(value, dict):
+            return {
+                key if isinstance(key, str) else brief(key): jsonable(item, within)
+                for key, item in value.items()
+            }
+        if isinstance(value, tuple | list):
+            return [jsonable(item, within) for item in value]
+    return value if isinstance(value, float) and math.isfinite(value) else brief(value)

@@ -146,6 +146,18 @@ class Term:
     def __sub__(self, other: object) -> Term:
         return _binary(self, "-", other, _SUM)
 
+    def __rsub__(self, other: object) -> Term:
+        return as_term(other) - self
+
+    def __rmul__(self, other: object) -> Term:
+        return as_term(other) * self
+
+    def __rfloordiv__(self, other: object) -> Term:
+        return as_term(other) // self
+
+    def __rmod__(self, other: object) -> Term:
+        return as_term(other) % self
+
     def __mul__(self, other: object) -> Term:
         return _binary(self, "*", other, _PRODUCT)
 
@@ -200,6 +212,7 @@ class Operand(Attribute):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        self.given = self.member("given", lambda info: info is not None)
         self.shape = self.member("shape")
         self.rank = self._of_shape("rank", "len({0})")
         self.dtype = self.member("dtype")
@@ -232,7 +245,7 @@ class Every(Term):
         super().__init__(self._holds, text, "every", binding=_IMPLIES)
 
     def instances(self, scope: Scope) -> list[Term]:
-        """The condition for each operand. A dst that could not be inferred has none."""
+        """The condition for each operand. One that is left out has none."""
         return [self._about(name) for name in scope[OPERANDS] if scope[name] is not None]
 
     def _holds(self, scope: Scope) -> Any:

@@ -1,8 +1,8 @@
 """The table of workloads: one module for each operator.
 
 A module lists its `WORKLOADS`, and its `SWEEPS`, which make a case from a number of elements.
-The speed targets cover the groups in `targets.TARGETED`; a workload of any other group is timed
-and shown in the same way, but enters no mean.
+The speed targets cover the groups in `targets.TARGETED` and `targets.LAYERS`; a workload of any
+other group is timed and shown in the same way, but enters no mean.
 """
 
 from collections.abc import Callable
@@ -13,11 +13,14 @@ from benchmarks.workloads import (
     elementwise,
     gather,
     lookup,
+    memory,
+    products,
     ranking,
     scatter,
     scatter_elements,
     search,
     shuffle,
+    sort,
 )
 
 _MODULES = (
@@ -30,6 +33,9 @@ _MODULES = (
     gather,
     ranking,
     scatter_elements,
+    products,
+    memory,
+    sort,
 )
 
 WORKLOADS: list[Workload] = [workload for module in _MODULES for workload in module.WORKLOADS]

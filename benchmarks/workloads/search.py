@@ -80,13 +80,13 @@ def _skewed(size: Size) -> Case:
 
 
 def _clustered(case: Case, count: int = 16, spread: float = 1e-4) -> Case:
-    """The sequence and the values both crowd round some points, leaving the range nearly empty."""
+    """The sequence and the values both cluster round some points of a nearly empty range."""
     (centres,) = normal((count,))
-    crowded = (
+    clustered = (
         centres[uniform_indices(array.shape, len(centres))] + array * np.float32(spread)
         for array in case.operands[:2]
     )
-    return _case(*crowded)
+    return _case(*clustered)
 
 
 def _not_finite(case: Case) -> Case:

@@ -1,10 +1,13 @@
 """Arithmetic's operands, attribute and rules."""
 
+from types import MappingProxyType
 from typing import Literal, TypeAlias
 
 import attrs
 
-from acl_py.kernels.elementwise.declaring import shape_rules
+from acl_py.dtypes import FLOATS
+from acl_py.kernels.arithmetic.profiles import ACL_RULES
+from acl_py.kernels.common.elementwise.broadcasting import shape_rules
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import (
     Attribute,
@@ -17,10 +20,19 @@ from acl_py.validate import (
 )
 
 Operation: TypeAlias = Literal[
-    "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "fmod", "and", "or"
-]
-LOGICAL = ("and", "or")
-ON_BOOLS = (*LOGICAL, "add", "multiply")
+    "add", "subtract", "multiply", "divide", "floor_divide", "remainder", "fmod", "and", "or",
+    "xor", "minimum", "maximum", "power", "prelu",
+    "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift",
+]  # fmt: skip
+LOGICAL = ("and", "or", "xor")
+BITWISE = tuple(f"bitwise_{name}" for name in LOGICAL)
+ON_BITS = (*BITWISE, "left_shift", "right_shift")
+# The logic that each comes down to.
+ON_BOOLS = {
+    **{name: name.removeprefix("bitwise_") for name in (*LOGICAL, *BITWISE)},
+    **{"add": "or", "multiply": "and", "minimum": "and", "maximum": "or"},
+}
+_REMAINDERS = ("floor_divide", "remainder", "fmod")
 
 lhs, rhs, dst = map(Operand, ("lhs", "rhs", "dst"))
 operation = Attribute("operation")
@@ -39,15 +51,27 @@ class ArithmeticConfig(Config):
         Rule(
             "arithmetic.logic-dtype",
             operation.isin(LOGICAL).implies(lhs.dtype == "bool"),
-            why="and and or take bools",
+            why="and, or and xor take bools; integers have bitwise_and and the like",
         ),
         Rule(
             "arithmetic.bool-operation",
             (lhs.dtype == "bool").implies(operation.isin(ON_BOOLS)),
-            why="bools cannot be subtracted or divided",
+            why="on bools, an operation must come down to and, or or xor; cast them first",
+        ),
+        Rule(
+            "arithmetic.bitwise-dtype",
+            operation.isin(ON_BITS).implies(~lhs.dtype.isin(FLOATS)),
+            why="bitwise operations and shifts take integers",
         ),
     )
-    device_rules = arithmetic_rules(~operation.isin(LOGICAL), lhs.dtype)
+    profiles = MappingProxyType({"acl": ACL_RULES})
+    device_rules = arithmetic_rules(
+        ~operation.isin((*LOGICAL, "minimum", "maximum")),
+        lhs.dtype,
+        math=operation == "power",
+        fma=operation.isin(_REMAINDERS),
+        divides=operation.isin(("divide", *_REMAINDERS)),
+    )
     inferred_dst = inferred(shape, lhs.dtype)
 
     lhs: TensorInfo

@@ -1,8 +1,6 @@
 // Exact float division and remainders. OpenCL's own fmod is not relied on, so that operands far
 // apart give the same bits on every driver.
 
-#include "quotient.cl"
-
 // Long division, of a finite x by a positive y that is no larger.
 static number far_remainder(number x, number y)
 {
@@ -20,7 +18,7 @@ INLINE number truncated_remainder(number x, number y)
     if (top < bottom) return x;
     if (!(top < INFINITY && bottom > 0)) return NAN;
     // While floats count by ones, the rounded quotient is at most one too many, and fma is exact.
-    const number times = trunc(quotient(top, bottom));
+    const number times = trunc(exact_divide(top, bottom));
     const number rest = times < 0x1p23f ? fma(-times, bottom, top) : far_remainder(top, bottom);
     return copysign(rest < 0 ? rest + bottom : rest, x);
 }
@@ -28,13 +26,13 @@ INLINE number truncated_remainder(number x, number y)
 // The floored forms round at the same steps as Python's and NumPy's, and so give the same bits.
 INLINE number division(number x, number y)
 {
-    if (OPERATION == DIVIDE || (OPERATION == FLOOR_DIVIDE && y == 0)) return quotient(x, y);
+    if (OPERATION == DIVIDE || (OPERATION == FLOOR_DIVIDE && y == 0)) return exact_divide(x, y);
     const number rest = truncated_remainder(x, y);
     if (OPERATION == FMOD) return rest;
     const bool above_floor = rest != 0 && (rest < 0) != (y < 0);
     if (OPERATION == REMAINDER)
         return rest == 0 ? copysign(rest, y) : above_floor ? rest + y : rest;
-    const number times = quotient(x - rest, y) - above_floor, below = floor(times);
-    if (times == 0) return copysign(times, quotient(x, y));
+    const number times = exact_divide(x - rest, y) - above_floor, below = floor(times);
+    if (times == 0) return copysign(times, exact_divide(x, y));
     return times - below > 0.5f ? below + 1 : below;
 }

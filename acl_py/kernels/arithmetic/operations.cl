@@ -1,18 +1,70 @@
-// OPERATION is one of those below, and FLOAT64 says whether the device has doubles.
+// OPERATION is one of those below.
 
-#include "arithmetic.cl"
+#include "element.cl"
 
 #define AND 1
 #define OR 2
-#define ADD 3
-#define SUBTRACT 4
-#define MULTIPLY 5
-#define DIVIDE 6
-#define FLOOR_DIVIDE 7
-#define REMAINDER 8
-#define FMOD 9
+#define XOR 3
+#define MINIMUM 4
+#define MAXIMUM 5
+#define BITWISE_AND 6
+#define BITWISE_OR 7
+#define BITWISE_XOR 8
+#define LEFT_SHIFT 9
+#define RIGHT_SHIFT 10
+#define ADD 11
+#define SUBTRACT 12
+#define MULTIPLY 13
+#define PRELU 14
+#define POWER 15
+#define DIVIDE 16
+#define FLOOR_DIVIDE 17
+#define REMAINDER 18
+#define FMOD 19
 
-#if OPERATION >= DIVIDE && KIND == FLOAT
+#if OPERATION < ADD
+// These look only at bits, and so need no float arithmetic of the device.
+INLINE ulong apply(ulong a, ulong b, ulong c)
+{
+    const bits x = a, y = b;
+#if OPERATION == AND
+    return (x != 0) & (y != 0);
+#elif OPERATION == OR
+    return (x | y) != 0;
+#elif OPERATION == XOR
+    return (x != 0) ^ (y != 0);
+#elif OPERATION == MINIMUM || OPERATION == MAXIMUM
+    const bits chosen = (ordered(x) < ordered(y)) == (OPERATION == MINIMUM) ? x : y;
+    return is_nan(x) | is_nan(y) ? QUIET_NAN : chosen;
+#elif OPERATION == BITWISE_AND
+    return x & y;
+#elif OPERATION == BITWISE_OR
+    return x | y;
+#elif OPERATION == BITWISE_XOR
+    return x ^ y;
+#elif OPERATION == LEFT_SHIFT
+    return y < 8 * SIZE ? (bits)(x << y) : 0;
+#else
+    const bits sign = KIND == SIGNED && x & SIGN_BIT ? ALL_BITS : 0;
+    return (bits)((y < 8 * SIZE ? (x ^ sign) >> y : 0) ^ sign);
+#endif
+}
+
+#else
+#include "math.cl"
+
+#if OPERATION == POWER && KIND == FLOAT
+#define power exact_pow
+#define LONG_CHAIN 1
+#elif OPERATION == POWER
+INLINE number power(number x, number y)
+{
+    if (KIND == SIGNED && y & SIGN_BIT && x != 1 && x != ALL_BITS) return 0;
+    number product = 1;
+    for (; y; y >>= 1, x *= x) product *= y & 1 ? x : 1;
+    return product;
+}
+#elif OPERATION >= DIVIDE && KIND == FLOAT
 #include "float_division.cl"
 #elif OPERATION >= DIVIDE
 // Magnitudes are divided, unsigned, so that nothing can trap and the lowest value over -1 wraps.
@@ -31,29 +83,37 @@ INLINE number division(number x, number y)
 }
 #endif
 
-INLINE ulong apply(ulong a, ulong b, ulong c)
+INLINE number calculate(number x, number y)
 {
-    const number x = to_number(a), y = to_number(b);
-#if OPERATION == AND
-    return (x != 0) & (y != 0);
-#elif OPERATION == OR
-    return (x | y) != 0;
-#elif OPERATION == ADD
-    return to_bits(x + y);
+#if OPERATION == ADD
+    return x + y;
 #elif OPERATION == SUBTRACT
-    return to_bits(x - y);
+    return x - y;
 #elif OPERATION == MULTIPLY
-    return to_bits(x * y);
+    return x * y;
+#elif OPERATION == PRELU && KIND == FLOAT
+    return x < 0 ? x * y : x;
+#elif OPERATION == PRELU
+    return KIND == SIGNED && x & SIGN_BIT ? x * y : x;
+#elif OPERATION == POWER
+    return power(x, y);
 #else
-    return to_bits(division(x, y));
+    return division(x, y);
 #endif
 }
 
-#if OPERATION <= OR
+INLINE ulong apply(ulong a, ulong b, ulong c)
+{
+    return one_nan(to_bits(calculate(to_number(a), to_number(b))));
+}
+#endif
+
+#if OPERATION <= XOR
 // Four bools at a time: adding 0x7f carries into a byte's top bit if any lower one is set.
 INLINE uint truths(uint x) { return (((x & 0x7f7f7f7f) + 0x7f7f7f7f) | x) >> 7 & 0x01010101; }
 INLINE uint connect(uint x, uint y)
 {
+    if (OPERATION == XOR) return truths(x) ^ truths(y);
     return OPERATION == AND ? truths(x) & truths(y) : truths(x | y);
 }
 #define APPLY_WORD(x, w) connect(x[1].word[w], x[2].word[w])

@@ -1,29 +1,21 @@
 """Comparison: one of six relations between broadcast tensors."""
 
-from __future__ import annotations
-
 import typing
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acl_py.kernels import Cases, Draw, Job, Kernel, element, entry_points
-from acl_py.kernels.cases import Arrays
+from acl_py.kernels.common.elementwise import Elementwise
+from acl_py.kernels.common.elementwise.broadcasting import draw_shapes
+from acl_py.kernels.common.references import native, require
 from acl_py.kernels.comparison.config import ComparisonConfig, Relation
-from acl_py.kernels.elementwise import Elementwise
-from acl_py.kernels.elementwise.declaring import draw_shapes
-from acl_py.kernels.job import Macros
-from acl_py.kernels.references import native, require
+from acl_py.kernels.core.cases import Arrays, Cases, Draw
+from acl_py.kernels.core.job import Job, Macros, element
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.signatures import entry_points
 from acl_py.tensor_info import TensorInfo
-from acl_py.window import Window
-
-if TYPE_CHECKING:
-    from pyopencl import CommandQueue, Event
-
-    from acl_py.runtime.tensor import Tensor
 
 _RELATIONS = typing.get_args(Relation)
 _IN_PTX = dict(zip(_RELATIONS, ("gt", "ge", "lt", "le", "eq", "neu"), strict=True))
@@ -31,7 +23,8 @@ _IN_PTX = dict(zip(_RELATIONS, ("gt", "ge", "lt", "le", "eq", "neu"), strict=Tru
 
 def _macros(job: Job[ComparisonConfig]) -> Macros:
     dtype, operation = job.config.lhs.dtype, job.config.operation
-    exact = {"float32": job.device.subnormals, "float64": job.device.float64}
+    float64 = job.device.float64 and "float64 subnormals" not in job.device.inexact
+    exact = {"float32": job.device.subnormals, "float64": float64}
     return element(dtype) | {
         "RELATION": operation.upper(),
         "PTX_RELATION": _IN_PTX[operation],
@@ -68,6 +61,7 @@ class ComparisonKernel(Kernel[ComparisonConfig]):
         example=ComparisonConfig(TensorInfo((4, 6), "float32"), TensorInfo((6,), "float32")),
         build=_build,
         data=_with_ties,
+        keeps_nan_bits=lambda config: True,
     )
 
     @staticmethod
@@ -78,15 +72,3 @@ class ComparisonKernel(Kernel[ComparisonConfig]):
         require(lhs.dtype == rhs.dtype, f"lhs is {lhs.dtype} and rhs is {rhs.dtype}")
         with np.errstate(invalid="ignore"):
             return np.asarray(getattr(np, operation)(lhs, rhs), order="C")
-
-    def run_op(  # type: ignore[override]
-        self,
-        lhs: Tensor,
-        rhs: Tensor,
-        dst: Tensor,
-        *,
-        window: Window | None = None,
-        queue: CommandQueue | None = None,
-        wait_for: Iterable[Event] | None = None,
-    ) -> Event:
-        return self._dispatcher.run((lhs, rhs, dst), window, queue, wait_for)

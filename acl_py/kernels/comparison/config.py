@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from acl_py.kernels.elementwise.declaring import shape_rules
+from acl_py.kernels.common.elementwise.broadcasting import shape_rules
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Attribute, Config, Operand, OptionalInfo, Rule, inferred
 

@@ -1,24 +1,14 @@
 """Copy: move a tensor's values into another arrangement, shape or dtype."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from acl_py.kernels import Cases, Draw, Job, Kernel, element, entry_points
+from acl_py.kernels.common.elementwise import Elementwise
+from acl_py.kernels.copy.cases import CASES
 from acl_py.kernels.copy.config import CopyConfig
 from acl_py.kernels.copy.reference import reference
-from acl_py.kernels.elementwise import Elementwise
-from acl_py.kernels.elementwise.declaring import draw_shapes
-from acl_py.kernels.job import Macros
-from acl_py.tensor_info import TensorInfo
-from acl_py.window import Window
-
-if TYPE_CHECKING:
-    from pyopencl import CommandQueue, Event
-
-    from acl_py.runtime.tensor import Tensor
+from acl_py.kernels.core.job import Job, Macros, element
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.signatures import entry_points
 
 
 def _macros(job: Job[CopyConfig]) -> Macros:
@@ -29,35 +19,15 @@ def _macros(job: Job[CopyConfig]) -> Macros:
     return element(source) | {"TO_KIND": kind, "FROM_BOOL": source.kind == "b"}
 
 
-def _build(draw: Draw) -> CopyConfig:
-    (whole, part), dtype = draw_shapes(draw, 1), draw.dtype()
-    target = draw.dtype() if draw.choice((False, True)) else dtype
-    return CopyConfig(TensorInfo(part, dtype), TensorInfo(whole, target))
-
-
 class CopyKernel(Kernel[CopyConfig]):
     """`dst[...] = src`: broadcast to dst's shape, and cast to its dtype. A rank-0 src fills dst.
 
     Within one dtype every bit is kept. Integers wrap, and floats round to nearest even. A float
-    that becomes an integer is truncated and saturates, with NaN as 0.
+    that becomes an integer is truncated and saturates, with NaN as 0. A NaN that becomes
+    another float is the positive quiet one with no payload.
     """
 
     validate, configure = entry_points(CopyConfig)
     reference = staticmethod(reference)
     variants = Elementwise(Path(__file__).with_name("copy.cl"), _macros, ("src",)).variants()
-    cases = Cases(
-        example=CopyConfig(TensorInfo((6,), "int32"), TensorInfo((4, 6), "float32")),
-        build=_build,
-        keeps_nan_bits=lambda config: config.src.dtype == config.dst.dtype,
-    )
-
-    def run_op(  # type: ignore[override]
-        self,
-        src: Tensor,
-        dst: Tensor,
-        *,
-        window: Window | None = None,
-        queue: CommandQueue | None = None,
-        wait_for: Iterable[Event] | None = None,
-    ) -> Event:
-        return self._dispatcher.run((src, dst), window, queue, wait_for)
+    cases = CASES

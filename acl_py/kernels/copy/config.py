@@ -1,28 +1,22 @@
 """Copy's operands and rules."""
 
+from types import MappingProxyType
+
 import attrs
 
 from acl_py.dtypes import DType
-from acl_py.tensor_info import Shape, TensorInfo
+from acl_py.kernels.copy.profiles import ACL_RULES
+from acl_py.tensor_info import TensorInfo
 from acl_py.validate import (
-    UNKNOWN,
     Config,
     Operand,
     Rule,
     arithmetic_rules,
-    dynamic_function,
     function,
 )
+from acl_py.validate.shapes import stretches_to
 
 src, dst = map(Operand, ("src", "dst"))
-
-
-@dynamic_function
-def _stretches_to(shape: Shape, target: Shape) -> object:
-    pairs = [pair for pair in zip(shape[::-1], target[::-1], strict=False) if pair[0] != 1]
-    if len(shape) > len(target) or any(None not in pair and pair[0] != pair[1] for pair in pairs):
-        return False
-    return UNKNOWN if any(None in pair for pair in pairs) else True
 
 
 @function
@@ -41,7 +35,8 @@ _converts, _through = (
     _wider_float(src.dtype, dst.dtype),
 )
 _NEEDS_FLOAT64, _ = arithmetic_rules(_converts, _through)
-_, _NEEDS_SUBNORMALS = arithmetic_rules(_through == "float64", _narrower(src.dtype, dst.dtype))
+_other = _narrower(src.dtype, dst.dtype)
+_, _NEEDS_SUBNORMALS = arithmetic_rules((_through == "float64") & (_other == "float32"), _other)
 
 
 @attrs.frozen
@@ -52,10 +47,11 @@ class CopyConfig(Config):
     rules = (
         Rule(
             "copy.broadcast",
-            _stretches_to(src.shape, dst.shape),
+            stretches_to(src.shape, dst.shape),
             why="counted from the last axis, each size of src must be dst's or 1",
         ),
     )
+    profiles = MappingProxyType({"acl": ACL_RULES})
     device_rules = (_NEEDS_FLOAT64, _NEEDS_SUBNORMALS)
 
     src: TensorInfo

@@ -28,9 +28,8 @@ typedef uint whole;
 typedef int whole;
 #endif
 
-INLINE ulong apply(ulong a, ulong b, ulong c)
+INLINE ulong cast(bits x)
 {
-    const bits x = a;
 #if TO_KIND == BOOL
     return (KIND == FLOAT ? (bits)(x & ~SIGN_BIT) : x) != 0;
 #elif TO_KIND == FLOAT && SIZE_0 == 8
@@ -54,6 +53,12 @@ INLINE ulong apply(ulong a, ulong b, ulong c)
 #else
     return value_of(x);
 #endif
+}
+
+INLINE ulong apply(ulong a, ulong b, ulong c)
+{
+    const ulong result = cast(a);
+    return TO_KIND == FLOAT && is_nan(a) ? QUIET_NAN_OF(SIZE_0) : result;
 }
 
 #include "elementwise/loops.cl"

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acl_py.kernels.references import native
+from acl_py.kernels.common.exact import one_nan
+from acl_py.kernels.common.references import native
 
 
 def reference(src: ArrayLike, dst: ArrayLike) -> NDArray[Any]:
@@ -14,7 +15,8 @@ def reference(src: ArrayLike, dst: ArrayLike) -> NDArray[Any]:
     with np.errstate(all="ignore"):
         if src.dtype.kind == "f" and dst.dtype.kind in "iu":
             src = _saturated(src.astype(np.float64), dst.dtype)
-        return np.broadcast_to(src, dst.shape).astype(dst.dtype, order="C")
+        result = np.broadcast_to(src, dst.shape).astype(dst.dtype, order="C")
+        return result if src.dtype == dst.dtype else one_nan(result)
 
 
 def _saturated(values: NDArray[np.float64], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acl_py.dtypes import ALL, INTEGERS, NUMBERS
-from acl_py.kernels.cases import Arrays, Cases, Draw, likely_indices
-from acl_py.kernels.indices import Bounds
-from acl_py.kernels.references import positions
+from acl_py.kernels.common.indices import Bounds
+from acl_py.kernels.common.references import positions
+from acl_py.kernels.core.cases import Arrays, Cases, Draw, likely_indices
 from acl_py.kernels.scatter.config import Reduction, ScatterConfig
 from acl_py.kernels.scatter.reference import reference
 from acl_py.tensor_info import MAX_RANK, TensorInfo
@@ -35,12 +35,18 @@ def _build(draw: Draw) -> ScatterConfig:
         bounds=draw.choice(typing.get_args(Bounds)),
         wrap_negative=draw.choice((False, True)),
         ordered=draw.choice((True, False)),
+        include_self=draw.choice((True, False)),
     )
 
 
 def _data(config: ScatterConfig, arrays: Arrays, random: np.random.Generator) -> Arrays:
     sizes = config.dst.sizes[: config.indices.sizes[-1]]
     return {"indices": likely_indices(arrays["indices"], sizes, random)}
+
+
+def _keeps_nan_bits(config: ScatterConfig) -> bool:
+    """All do but the sums that a GPU's own float atomics may make."""
+    return config.ordered or config.reduction not in ("add", "sub") or config.dst.dtype == "float16"
 
 
 def _matches_some_order(config: ScatterConfig, arrays: Arrays, result: NDArray[Any]) -> bool:
@@ -56,11 +62,17 @@ def _matches_some_order(config: ScatterConfig, arrays: Arrays, result: NDArray[A
     width = math.prod(dst.shape[len(indexed) :])
     blocks, got = updates.reshape(-1, width)[kept], result.reshape(-1, width)
     start = (np.zeros_like(dst) if config.zero_init else dst).reshape(-1, width)
+    if not config.include_self:
+        start = np.full_like(start, config.reduction == "mul")
     expected = reference(updates, indices, dst, **config.attributes).reshape(-1, width)
     with np.errstate(all="ignore"):
         different = ~_same(got, expected, any_nan=rounds)
+        if _keeps_nan_bits(config) and (different != ~_same(got, expected, any_nan=False)).any():
+            return False
         for slot in np.flatnonzero(different.any(axis=1)):
             sent, lanes = blocks[slots == slot], different[slot]
+            if not len(sent):
+                return False
             if rounds:
                 terms = -sent if config.reduction == "sub" else sent
                 step = np.multiply if config.reduction == "mul" else np.add
@@ -120,6 +132,6 @@ CASES = Cases(
     ),
     build=_build,
     data=_data,
-    keeps_nan_bits=lambda config: config.reduction == "update",
+    keeps_nan_bits=_keeps_nan_bits,
     allows=_matches_some_order,
 )

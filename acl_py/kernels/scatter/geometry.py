@@ -1,19 +1,17 @@
 """A scatter as all of its variants see it: `count` blocks, each sent to one of `slots` places."""
 
 import math
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import attrs
 
-from acl_py.kernels.addressing import Divisor, Walk, part
-from acl_py.kernels.indices import Indexing
-from acl_py.kernels.job import Job, Macros, Program, element
-from acl_py.kernels.plan import Plan
-from acl_py.kernels.scatter.config import ScatterConfig
-from acl_py.kernels.scatter.rules import block, reduction
-from acl_py.runtime.plan import Buffer
+from acl_py.integers import ceildiv
+from acl_py.kernels.common.addressing import Divisor, Walk, part
+from acl_py.kernels.common.indices import Indexing
+from acl_py.kernels.core.job import Job, Macros, element
+from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.scatter.config import ScatterConfig, block, reduction
+from acl_py.runtime.commands import Buffer
 from acl_py.strides import lay_out
 from acl_py.validate import Rule, product
 
@@ -22,6 +20,7 @@ ScatterJob: TypeAlias = Job[ScatterConfig]
 # For cost estimates. A scattered access moves a whole line, whatever it asked for.
 LINE_BYTES = 64
 GPU_LATENCY = 1e-6
+CPU_INDEX_SECONDS = 1.5e-9
 
 SINGLE_ELEMENTS = Rule(
     "scatter.variant.points",
@@ -52,8 +51,8 @@ def ignores_order(job: ScatterJob) -> bool:
     )
 
 
-def chance_of_a_crowd(job: ScatterJob) -> float:
-    """How much a cost should count the time for all-equal indices, which `crowd` would save."""
+def chance_of_a_hot_slot(job: ScatterJob) -> float:
+    """How much a cost should count the time for all-equal indices, which `hot_slot` saves."""
     config = job.config
     is_sum = config.dst.dtype == "float32" and config.reduction in ("add", "sub")
     return 0.005 if is_sum and not config.ordered else 0
@@ -64,21 +63,16 @@ def reduce_macros(job: ScatterJob) -> Macros:
     dtype, reduction = job.config.dst.dtype, reduction_of(job.config)
     wraps = dtype.kind != "f" and reduction in ("add", "sub", "mul")
     macros = element(dtype, bits_only=wraps or reduction == "update")
-    division = {"FLOAT64": job.device.float64} if reduction == "mean" else {}
-    return {**macros, **division, "REDUCTION": reduction.upper()}
-
-
-def program(
-    file: str, macros: Callable[[Job[Any]], Macros] = reduce_macros, *, wide: bool = False
-) -> Program:
-    return Program(Path(__file__).with_name(file), macros, wide=wide)
+    if reduction == "mean":
+        macros["INCLUDE_SELF"] = job.config.include_self
+    return {**macros, "REDUCTION": reduction.upper()}
 
 
 def operands(plan: Plan) -> tuple[Buffer, Buffer, Buffer]:
     return plan.operand("updates"), plan.operand("indices"), plan.operand("dst")
 
 
-class Geometry:
+class ScatterGeometry:
     """The walks and counts of a job.
 
     Attributes:
@@ -129,7 +123,7 @@ class Geometry:
             and length % lanes == 0
             and all(walk.multiple_of(lanes) for walk in (rows, self.places, update_starts))
         )
-        return Packs(rows, length, strides, -(-length // lanes), lanes if whole else 1)
+        return Packs(rows, length, strides, ceildiv(length, lanes), lanes if whole else 1)
 
 
 @attrs.frozen

@@ -1,24 +1,17 @@
 """ScatterElements: write or reduce single elements into dst along one axis."""
 
-from __future__ import annotations
+from collections.abc import Collection
 
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
-
-from acl_py.kernels.clear import ZERO_INIT
-from acl_py.kernels.indices import bounds_guard
-from acl_py.kernels.kernel import Kernel
+from acl_py.kernels.common.clear import ZERO_INIT
+from acl_py.kernels.common.indices import bounds_guard
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.signatures import entry_points
+from acl_py.kernels.scatter.reset import reset_picked
 from acl_py.kernels.scatter_elements.cases import CASES
 from acl_py.kernels.scatter_elements.config import ScatterElementsConfig
+from acl_py.kernels.scatter_elements.geometry import picks
 from acl_py.kernels.scatter_elements.reference import reference
 from acl_py.kernels.scatter_elements.variants import VARIANTS
-from acl_py.kernels.signatures import entry_points
-from acl_py.window import Window
-
-if TYPE_CHECKING:
-    from pyopencl import CommandQueue, Event
-
-    from acl_py.runtime.tensor import Tensor
 
 
 class ScatterElementsKernel(Kernel[ScatterElementsConfig]):
@@ -35,22 +28,10 @@ class ScatterElementsKernel(Kernel[ScatterElementsConfig]):
     reference = staticmethod(reference)
     variants = VARIANTS
     cases = CASES
-    preludes = (ZERO_INIT,)
+    preludes = (ZERO_INIT, reset_picked(picks))
     guard = bounds_guard(lambda config: (config.dst.shape[config.axis],))
 
     @staticmethod
     def uncut_axes(config: ScatterElementsConfig) -> Collection[int]:
         sizes = enumerate(zip(config.indices.shape, config.dst.shape, strict=True))
         return {config.axis % config.dst.rank} | {axis for axis, (n, m) in sizes if n != m}
-
-    def run_op(  # type: ignore[override]
-        self,
-        updates: Tensor,
-        indices: Tensor,
-        dst: Tensor,
-        *,
-        window: Window | None = None,
-        queue: CommandQueue | None = None,
-        wait_for: Iterable[Event] | None = None,
-    ) -> Event:
-        return self._dispatcher.run((updates, indices, dst), window, queue, wait_for)

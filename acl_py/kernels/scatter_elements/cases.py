@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acl_py.dtypes import ALL, INTEGERS, NUMBERS
-from acl_py.kernels.cases import Arrays, Cases, Draw, likely_indices
-from acl_py.kernels.indices import Bounds
-from acl_py.kernels.scatter import cases as scatter
+from acl_py.kernels.common.indices import Bounds
+from acl_py.kernels.core.cases import Arrays, Cases, Draw, likely_indices
+from acl_py.kernels.scatter.cases import CASES as SCATTER_CASES
 from acl_py.kernels.scatter.config import Reduction, ScatterConfig
 from acl_py.kernels.scatter_elements.config import ScatterElementsConfig
 from acl_py.kernels.scatter_elements.reference import flat_places
@@ -33,6 +33,7 @@ def _build(draw: Draw) -> ScatterElementsConfig:
         bounds=draw.choice(typing.get_args(Bounds)),
         wrap_negative=draw.choice((False, True)),
         ordered=draw.choice((True, False)),
+        include_self=draw.choice((True, False)),
     )
 
 
@@ -47,8 +48,11 @@ def _matches_some_order(
     flat = {name: array.reshape(-1) for name, array in arrays.items()}
     flat["indices"] = flat_places(arrays["indices"], result.shape, *policy)
     updates, indices, dst = (TensorInfo.of(flat[name]) for name in config.operands)
-    how = {name: getattr(config, name) for name in ("reduction", "zero_init", "ordered")}
-    return scatter.CASES.allows(ScatterConfig(updates, indices, dst, **how), flat, result.ravel())
+    how = {
+        name: getattr(config, name)
+        for name in ("reduction", "zero_init", "ordered", "include_self")
+    }
+    return SCATTER_CASES.allows(ScatterConfig(updates, indices, dst, **how), flat, result.ravel())
 
 
 CASES = Cases(
@@ -60,6 +64,6 @@ CASES = Cases(
     ),
     build=_build,
     data=_data,
-    keeps_nan_bits=scatter.CASES.keeps_nan_bits,
+    keeps_nan_bits=SCATTER_CASES.keeps_nan_bits,
     allows=_matches_some_order,
 )

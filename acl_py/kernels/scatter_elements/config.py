@@ -2,12 +2,19 @@
 
 import attrs
 
-from acl_py.kernels.axes import along
-from acl_py.kernels.indices import Bounds
-from acl_py.kernels.scatter.config import Reduction
-from acl_py.kernels.scatter.rules import DEVICE_RULES, dst, dtype_rules, indices, updates
+from acl_py._pickles import GrowsFields
+from acl_py.kernels.common.axes import along
+from acl_py.kernels.common.indices import Bounds
+from acl_py.kernels.scatter.config import (
+    DEVICE_RULES,
+    Reduction,
+    dst,
+    dtype_rules,
+    indices,
+    updates,
+)
 from acl_py.tensor_info import Shape, TensorInfo
-from acl_py.validate import UNKNOWN, Attribute, Config, Rule, dynamic_function
+from acl_py.validate import UNKNOWN, Attribute, Config, InPlace, Rule, dynamic_function
 
 
 @dynamic_function
@@ -26,8 +33,8 @@ _same_rank = Rule(
 _axis = Attribute("axis").named("axis", given=(_has_axis, _same_rank))
 
 
-@attrs.frozen
-class ScatterElementsConfig(Config):
+@attrs.frozen(getstate_setstate=False)
+class ScatterElementsConfig(GrowsFields, Config):
     """One call of `ScatterElementsKernel`."""
 
     op = "scatter_elements"
@@ -50,10 +57,11 @@ class ScatterElementsConfig(Config):
 
     updates: TensorInfo
     indices: TensorInfo
-    dst: TensorInfo
+    dst: InPlace
     axis: int = attrs.field(default=0, kw_only=True)
     reduction: Reduction = attrs.field(default="update", kw_only=True)
     zero_init: bool = attrs.field(default=False, kw_only=True)
     bounds: Bounds = attrs.field(default="skip", kw_only=True)
     wrap_negative: bool = attrs.field(default=False, kw_only=True)
     ordered: bool = attrs.field(default=True, kw_only=True)
+    include_self: bool = attrs.field(default=True, kw_only=True)

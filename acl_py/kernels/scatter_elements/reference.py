@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acl_py.kernels.axis_references import require_axis
-from acl_py.kernels.references import native, positions, require
+from acl_py.kernels.common.references import native, positions, require, require_axis
 from acl_py.kernels.scatter.reference import reference as scatter
 
 
@@ -21,6 +20,7 @@ def reference(
     bounds: str = "skip",
     wrap_negative: bool = False,
     ordered: bool = True,
+    include_self: bool = True,
 ) -> NDArray[Any]:
     """What dst holds afterwards, as a new array: Scatter's reference, on flat arrays."""
     updates, indices, dst = native(updates), native(indices), native(dst)
@@ -32,6 +32,7 @@ def reference(
         f"indices of shape {indices.shape} cannot index shape {dst.shape} along axis {axis}",
     )
     how: dict[str, Any] = {"reduction": reduction, "zero_init": zero_init, "ordered": ordered}
+    how["include_self"] = include_self
     # With nothing to do, so that a meaningless call is refused before a stray index is reported.
     scatter(np.empty(0, updates.dtype), np.empty((0, 1), int), np.empty(0, dst.dtype), **how)
     places = flat_places(indices, dst.shape, axis, bounds, wrap_negative)

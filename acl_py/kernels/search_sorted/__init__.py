@@ -1,22 +1,13 @@
 """SearchSorted: where each value belongs in a sorted sequence."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
-
-from acl_py.kernels.kernel import Kernel
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.signatures import entry_points
 from acl_py.kernels.search_sorted.cases import CASES
 from acl_py.kernels.search_sorted.config import SearchSortedConfig
 from acl_py.kernels.search_sorted.reference import reference
 from acl_py.kernels.search_sorted.variants import VARIANTS
-from acl_py.kernels.signatures import entry_points
-from acl_py.window import Window
-
-if TYPE_CHECKING:
-    from pyopencl import CommandQueue, Event
-
-    from acl_py.runtime.tensor import Tensor
 
 
 class SearchSortedKernel(Kernel[SearchSortedConfig]):
@@ -38,15 +29,3 @@ class SearchSortedKernel(Kernel[SearchSortedConfig]):
     @staticmethod
     def followed_axes(config: SearchSortedConfig) -> Mapping[str, Sequence[int | None]]:
         return {"sorted_sequence": [*range(config.sorted_sequence.rank - 1), None]}
-
-    def run_op(  # type: ignore[override]
-        self,
-        sorted_sequence: Tensor,
-        values: Tensor,
-        dst: Tensor,
-        *,
-        window: Window | None = None,
-        queue: CommandQueue | None = None,
-        wait_for: Iterable[Event] | None = None,
-    ) -> Event:
-        return self._dispatcher.run((sorted_sequence, values, dst), window, queue, wait_for)

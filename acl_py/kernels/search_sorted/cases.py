@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acl_py.kernels.cases import Arrays, Cases, Draw
+from acl_py.kernels.core.cases import Arrays, Cases, Draw
 from acl_py.kernels.search_sorted.config import SearchSortedConfig
 from acl_py.kernels.search_sorted.reference import reference
 from acl_py.tensor_info import MAX_RANK, TensorInfo
@@ -61,6 +61,7 @@ CASES = Cases(
     example=SearchSortedConfig(TensorInfo((4, 16), "float32"), TensorInfo((4, 6), "float32")),
     build=_build,
     data=_data,
+    keeps_nan_bits=lambda config: True,
     allows=_allows,
     too_large=(
         SearchSortedConfig(

@@ -1,17 +1,35 @@
 """A search as all of its variants see it: `count` values, each with a row of `length` elements."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from acl_py.kernels.addressing import Walk, broadcast_to
-from acl_py.kernels.job import Job
-from acl_py.kernels.plan import Plan, Value
+from acl_py.integers import ceildiv
+from acl_py.kernels.common.addressing import Walk, broadcast_to
+from acl_py.kernels.core.job import Job, element
+from acl_py.kernels.core.plan import Plan, Value
 from acl_py.kernels.search_sorted.config import SearchSortedConfig
 from acl_py.strides import Region
+from acl_py.validate import Rule, device
 
 SearchJob: TypeAlias = Job[SearchSortedConfig]
 
+LOCAL_DEPTH = 12
+LOCAL_BYTES = 4 << LOCAL_DEPTH  # more would keep work-groups off a compute unit
 
-class Geometry:
+
+TREES_FIT = Rule(
+    "search_sorted.variant.local-memory",
+    device.local_memory > LOCAL_BYTES,
+    why="its trees must fit in local memory",
+)
+
+
+def key_macros(job: SearchJob) -> dict[str, int | str]:
+    """The macros of keys.cl."""
+    dtype = job.config.values.dtype
+    return element(dtype) | {"BOOL": dtype.kind == "b"}
+
+
+class SearchGeometry:
     """The walks and counts of a job.
 
     Attributes:
@@ -51,3 +69,16 @@ class Geometry:
         buffers = map(plan.operand, ("sorted_sequence", "values", "dst"))
         int64 = self.position_size == 8
         return (*buffers, self.length, self.step, self._right, int64, walk)
+
+
+class Tree(NamedTuple):
+    """A tree of 2**depth samples of a row, one from each `run` elements."""
+
+    depth: int
+    run: int
+
+    @classmethod
+    def over(cls, length: int, most: int) -> "Tree":
+        """The tree of the whole row, or else the largest one of at most `most` samples."""
+        depth = min(max(length - 1, 0).bit_length(), most.bit_length() - 1)
+        return cls(depth, max(1, ceildiv(length, 2**depth)))

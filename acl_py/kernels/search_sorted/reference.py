@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from acl_py.dtypes import as_dtype
-from acl_py.kernels.references import native, require, require_flags
+from acl_py.kernels.common.references import native, require, require_flags
 
 
 def reference(

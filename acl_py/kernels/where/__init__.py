@@ -1,27 +1,22 @@
 """Where: choose between two tensors, element by element."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import MappingProxyType
+from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acl_py.kernels import Cases, Draw, Kernel, entry_points
-from acl_py.kernels.elementwise import Elementwise
-from acl_py.kernels.elementwise.declaring import draw_shapes, shape_rules
-from acl_py.kernels.references import native, require
+from acl_py.kernels.common.elementwise import Elementwise
+from acl_py.kernels.common.elementwise.broadcasting import draw_shapes, shape_rules
+from acl_py.kernels.common.references import native, require
+from acl_py.kernels.core.cases import Cases, Draw
+from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.signatures import entry_points
+from acl_py.kernels.where.profiles import ACL_RULES
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config, Operand, OptionalInfo, Rule, inferred
-from acl_py.window import Window
-
-if TYPE_CHECKING:
-    from pyopencl import CommandQueue, Event
-
-    from acl_py.runtime.tensor import Tensor
 
 condition, x, y, dst = map(Operand, ("condition", "x", "y", "dst"))
 shape, _SHAPE_RULES = shape_rules("where", condition, x, y)
@@ -38,6 +33,7 @@ class WhereConfig(Config):
         Rule("where.input-dtype", y.dtype == x.dtype, why="y needs x's dtype"),
         Rule("where.dst-dtype", dst.dtype == x.dtype, why="dst needs x's dtype"),
     )
+    profiles = MappingProxyType({"acl": ACL_RULES})
     inferred_dst = inferred(shape, x.dtype)
 
     condition: TensorInfo
@@ -75,16 +71,3 @@ class WhereKernel(Kernel[WhereConfig]):
         require(condition.dtype.kind == "b", f"condition must be bool, got {condition.dtype}")
         require(x.dtype == y.dtype, f"x is {x.dtype} and y is {y.dtype}")
         return np.asarray(np.where(condition, x, y), order="C")
-
-    def run_op(  # type: ignore[override]
-        self,
-        condition: Tensor,
-        x: Tensor,
-        y: Tensor,
-        dst: Tensor,
-        *,
-        window: Window | None = None,
-        queue: CommandQueue | None = None,
-        wait_for: Iterable[Event] | None = None,
-    ) -> Event:
-        return self._dispatcher.run((condition, x, y, dst), window, queue, wait_for)

@@ -1,37 +1,51 @@
-"""Operators that make a tensor from attributes, sizes or pieces."""
+"""Operators that make a tensor from attributes, sizes or other tensors."""
 
 import math
+import weakref
 from collections.abc import Callable
 
 import numpy as np
 from onnx import SparseTensorProto, TensorProto
 
-from acl_py.functions.pieces import tiles
-from acl_py.kernels.arithmetic import ArithmeticKernel
+from acl_py.functions._support.views import tiles
+from acl_py.integers import ceildiv
 from acl_py.onnx import rules
-from acl_py.onnx.graph import read_tensor
-from acl_py.onnx.lowering import Lowering
+from acl_py.onnx.lowering import NodeLowering
+from acl_py.onnx.nodes import Node
+from acl_py.onnx.operators.formulas import binary, cast, constant
 from acl_py.onnx.operators.indexing import scatter_nd
 from acl_py.onnx.operators.reshaping import reshaped
 from acl_py.onnx.operators.views import cut, stretched
 from acl_py.onnx.schemas import described
 from acl_py.onnx.types import DTYPES
-from acl_py.onnx.values import Dims, Symbol, Value, plain, product, static
+from acl_py.onnx.values import Dim, Dims, Symbol, Value, plain, product, static
 from acl_py.tensor_info import MAX_RANK
+from acl_py.validate import UNKNOWN, Attribute, Rule
+from acl_py.validate.device_rules import BUFFER_SIZE
 
+# In a function or a branch, a node is met for each set of sizes, and those share its tensor.
+_CONSTANTS = weakref.WeakKeyDictionary[Node, Value]()
 _DIGITS = 4096  # a longer Range is counted out in this base
 _STASH_TYPES = {code: DTYPES[code] for code in (TensorProto.FLOAT, TensorProto.DOUBLE)}
+_RANGE_FITS = Rule(
+    BUFFER_SIZE.id,
+    Attribute("length") <= Attribute("most"),
+    why="the Range is too long for this device; bring limit nearer to start, or widen delta",
+    basis="limit",
+)
 
 
-def _stored(node: Lowering, tensor: TensorProto, about: str) -> Value:
-    return described(node, read_tensor(tensor), about)
+def _stored(node: NodeLowering, tensor: TensorProto, about: str) -> Value:
+    return described(node, node.stored(tensor), about)
 
 
-def _constant(node: Lowering) -> Value:
+def _constant(node: NodeLowering) -> Value:
     node.require(rules.CONSTANT_VALUE, count=len(node.attributes))
     ((name, value),) = node.attributes.items()
     if name == "value":
-        return _stored(node, value, name)
+        if node.node not in _CONSTANTS:
+            _CONSTANTS[node.node] = _stored(node, value, name)
+        return _CONSTANTS[node.node]
     if name == "sparse_value":
         return _densified(node, value)
     kind = name.removeprefix("value_").removesuffix("s")
@@ -40,7 +54,7 @@ def _constant(node: Lowering) -> Value:
     return Value.of(np.array(value, dtype))
 
 
-def _densified(node: Lowering, sparse: SparseTensorProto) -> Value:
+def _densified(node: NodeLowering, sparse: SparseTensorProto) -> Value:
     values, indices = (
         _stored(node, sparse.values, "values"),
         _stored(node, sparse.indices, "indices"),
@@ -54,7 +68,7 @@ def _densified(node: Lowering, sparse: SparseTensorProto) -> Value:
     return reshaped(node, scatter_nd(node, zeros, indices, values), dims)
 
 
-def _constant_of_shape(node: Lowering, shape: Value) -> Value:
+def _constant_of_shape(node: NodeLowering, shape: Value) -> Value:
     given = node.attributes.get("value")
     fill = Value.of(np.zeros((), np.float32)) if given is None else _stored(node, given, "value")
     node.require(rules.SCALAR, "value", shape=fill.info.shape)
@@ -63,68 +77,96 @@ def _constant_of_shape(node: Lowering, shape: Value) -> Value:
     return stretched(node, reshaped(node, fill, ()), dims)
 
 
-def _shape(node: Lowering, data: Value) -> Value:
+def _shape(node: NodeLowering, data: Value) -> Value:
     return Value.listing(data.dims[node.attributes.get("start") : node.attributes.get("end")])
 
 
-def _range(node: Lowering, start: Value, limit: Value, delta: Value) -> Value:
+def _size(node: NodeLowering, data: Value) -> Value:
+    return reshaped(node, Value.listing((product(data.dims),)), ())
+
+
+def _range(node: NodeLowering, start: Value, limit: Value, delta: Value) -> Value:
     bounds = node.number(start, "start"), node.number(limit, "limit"), node.number(delta, "delta")
-    node.require(rules.RANGE_BOUNDS, start_limit_delta=plain(bounds))
+    named = {
+        name: UNKNOWN if isinstance(bound, Symbol) else bound
+        for name, bound in zip(("start", "limit", "delta"), bounds, strict=True)
+    }
+    node.require(rules.RANGE_BOUNDS, **named)
     dtype = start.dtype
     working = node.choice("stash_type", _STASH_TYPES) if dtype == "float16" else dtype
     if any(isinstance(bound, Symbol) for bound in bounds):
         return node.fresh([None], dtype)
     first, last, step = bounds
-    count = math.ceil((last - first) / step) if dtype.kind == "f" else -((first - last) // step)
+    count = max(_float_count(*bounds) if dtype.kind == "f" else -((first - last) // step), 0)
+    node.fresh([count], dtype)
+    if (device := node.setting.device) is not None:
+        most = device.max_buffer // 8 // _DIGITS * _DIGITS  # it is counted out in int64
+        node.require(_RANGE_FITS, length=count, most=most)
     positions, origin, spacing = (
-        value if value.dtype == working else node.copy(value, working)
-        for value in (_counting(node, max(count, 0)), start, delta)
+        cast(node, value, working) for value in (counting(node, count), start, delta)
     )
-    result = _scaled(node, positions, spacing, origin)
-    return result if working == dtype else node.copy(result, dtype)
+    if working.kind == "f" and (count - 1) * abs(step) > float(np.finfo(working).max):
+        # i * delta would overflow where start + i * delta does not. Scaling by 4 is exact.
+        origin, spacing = constant(first / 4, working), constant(step / 4, working)
+        quarters = _scaled(node, positions, spacing, origin)
+        result = binary(node, "multiply", quarters, 4)
+    else:
+        result = _scaled(node, positions, spacing, origin)
+    return cast(node, result, dtype)
 
 
-def _scaled(node: Lowering, values: Value, factor: Value, offset: Value) -> Value:
-    scaled = node.compute(ArithmeticKernel, values, factor, operation="multiply")
-    return node.compute(ArithmeticKernel, scaled, offset, operation="add")
+def _float_count(start: float, limit: float, delta: float) -> int:
+    span = limit - start
+    steps = span / delta if math.isfinite(span) else (limit / 2 - start / 2) / delta * 2
+    return math.ceil(min(max(steps, 0), 2.0**63))
 
 
-def _counting(node: Lowering, count: int) -> Value:
+def _scaled(node: NodeLowering, values: Value, factor: Value, offset: Value) -> Value:
+    return binary(node, "add", binary(node, "multiply", values, factor), offset)
+
+
+def counting(node: NodeLowering, count: Dim) -> Value:
     """0, 1, 2 and so on, with no long list on the host."""
-    node.fresh([count], np.dtype(np.int64))
+    unwritten = node.fresh([count], np.dtype(np.int64))
+    if isinstance(count, Symbol):
+        return unwritten
     digits = Value.of(np.arange(min(count, _DIGITS), dtype=np.int64))
     if count <= _DIGITS:
         return digits
-    rows = -(-count // _DIGITS)
-    column = reshaped(node, _counting(node, rows), (rows, 1))
+    rows = ceildiv(count, _DIGITS)
+    column = reshaped(node, counting(node, rows), (rows, 1))
     table = _scaled(node, column, Value.of(np.array(_DIGITS, np.int64)), digits)
     return cut(node, reshaped(node, table, [rows * _DIGITS]), {0: range(count)})
 
 
-def _concat(node: Lowering, *pieces: Value) -> Value:
-    axis, shapes = node.axis(pieces[0].rank), tuple(piece.info.shape for piece in pieces)
-    node.require(rules.CONCAT_SHAPES, shapes=shapes, axis=axis)
-    if len(pieces) == 1:
-        return pieces[0]
-    columns = list(zip(*(piece.dims for piece in pieces), strict=True))
+def _concat(node: NodeLowering, *tensors: Value) -> Value:
+    return concat_along(node, node.axis(tensors[0].rank), *tensors)
+
+
+def concat_along(node: NodeLowering, axis: int, *tensors: Value) -> Value:
+    given = [tensor.dims for tensor in tensors]
+    node.compare(rules.CONCAT_SHAPES, lambda *shapes: {"shapes": shapes, "axis": axis}, *given)
+    if len(tensors) == 1:
+        return tensors[0]
+    columns = list(zip(*given, strict=True))
     dims = [next((dim for dim in each if isinstance(dim, int)), each[0]) for each in columns]
     lengths = static(columns[axis])
     dims[axis] = Symbol() if lengths is None else sum(lengths)
-    dst, edge = node.allocate(dims, pieces[0].dtype, pieces), 0
-    for piece, length in zip(pieces, plain(columns[axis]), strict=True):
+    dst, edge = node.allocate(dims, tensors[0].dtype, tensors), 0
+    for tensor, length in zip(tensors, plain(columns[axis]), strict=True):
         slab = None if length is None else range(edge, edge := edge + length)
-        node.copy_into(piece, cut(node, dst, {axis: slab}))
+        node.copy_into(tensor, cut(node, dst, {axis: slab}))
     return dst
 
 
-def _tile(node: Lowering, data: Value, repeats: Value) -> Value:
+def _tile(node: NodeLowering, data: Value, repeats: Value) -> Value:
     counts = node.numbers(repeats, "repeats")
     node.require(rules.LENGTHS, "repeats", lengths=(len(counts), data.rank))
     node.require(rules.SIZES, "repeats", target=plain(counts))
     return _tiled(node, data, counts)
 
 
-def _tiled(node: Lowering, data: Value, counts: Dims) -> Value:
+def _tiled(node: NodeLowering, data: Value, counts: Dims) -> Value:
     if set(counts) <= {1}:
         return data
     dims = tuple(map(product, zip(data.dims, counts, strict=True)))
@@ -148,5 +190,6 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "ConstantOfShape": _constant_of_shape,
     "Range": _range,
     "Shape": _shape,
+    "Size": _size,
     "Tile": _tile,
 }

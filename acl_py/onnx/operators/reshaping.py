@@ -6,43 +6,28 @@ from collections.abc import Callable, Iterable
 
 import attrs
 
-from acl_py.kernels.shuffle import ShuffleChannelsKernel
+from acl_py.kernels.shuffle_channels import ShuffleChannelsKernel
 from acl_py.onnx import rules
-from acl_py.onnx.lowering import Lowering
+from acl_py.onnx.lowering import NodeLowering
 from acl_py.onnx.values import Dim, Dims, Origin, Symbol, Value, plain, product, static
-from acl_py.tensor_info import TensorInfo
 
 
-def reshaped(node: Lowering, source: Value, shape: Iterable[Dim | None]) -> Value:
+def reshaped(node: NodeLowering, source: Value, shape: Iterable[Dim | None]) -> Value:
     """The same elements in a shape that holds as many."""
     result = node.fresh(shape, source.dtype)
     if source.info.dynamic or result.info.dynamic or result.info.size == 0:
         return result
-    if (info := _restrided(source.info, result.info.sizes)) is None:
+    if (info := source.info._reshaped(result.info.sizes)) is None:
         return reshaped(node, node.copy(source), result.dims)
     return Value(result.dims, info, source.storage)
 
 
-def _restrided(info: TensorInfo, shape: tuple[int, ...]) -> TensorInfo | None:
-    """The view, unless some new axis would span two runs of evenly spaced elements."""
-    region = info.region
-    runs: list[tuple[int, int]] = []
-    for size, stride in zip(region.shape, region.strides, strict=True):
-        if size > 1:
-            joined = runs and runs[-1][1] == size * stride
-            runs.append((size * runs.pop()[0] if joined else size, stride))
-    strides, left, step = [], 1, 0
-    for size in reversed(shape):
-        if size > 1 and left == 1:
-            left, step = runs.pop()
-        if left % size:
-            return None
-        strides.append(step)
-        left, step = left // size, step * size
-    return TensorInfo(shape, info.dtype, strides=strides[::-1], offset=region.start)
+def scalar(node: NodeLowering, source: Value, about: str) -> Value:
+    node.require(rules.SCALAR, about, shape=source.info.shape)
+    return reshaped(node, source, ())
 
 
-def _reshape(node: Lowering, data: Value, shape: Value) -> Value:
+def _reshape(node: NodeLowering, data: Value, shape: Value) -> Value:
     target, allowzero = node.numbers(shape, "shape"), node.flag("allowzero")
     node.require(rules.RESHAPE_TARGET, target=plain(target), rank=data.rank, allowzero=allowzero)
     if not allowzero:
@@ -78,7 +63,7 @@ def _quotient(have: Dims, want: Dims) -> Dim:
     return symbols[0] if len(symbols) == 1 and known == divisor else Symbol()
 
 
-def _shuffled(node: Lowering, data: Value, target: Dims) -> Value | None:
+def _shuffled(node: NodeLowering, data: Value, target: Dims) -> Value | None:
     """ShuffleChannels, if an axis was split in two, and the halves swapped, and are now joined.
 
     A dynamic size is taken to match. Each run traces its own sizes, and so decides for itself.
@@ -99,26 +84,26 @@ def _shuffled(node: Lowering, data: Value, target: Dims) -> Value | None:
         return None
     if isinstance(channels := source.dims[axis], int) and channels % group:
         return None
-    result = node.compute(ShuffleChannelsKernel, source, group=group, axis=axis)
     node.absorbed = (split.node, swap.node)
+    node.is_kernel(ShuffleChannelsKernel, src="data")
+    result = node.compute(ShuffleChannelsKernel, source, group=group, axis=axis)
     return result if static(target) and static(source.dims) else node.fresh(target, data.dtype)
 
 
-def _flatten(node: Lowering, data: Value) -> Value:
+def _flatten(node: NodeLowering, data: Value) -> Value:
     axis = node.attributes["axis"]
     node.require(rules.FLATTEN_AXIS, axis=axis, rank=data.rank)
     return reshaped(node, data, (product(data.dims[:axis]), product(data.dims[axis:])))
 
 
-def _axes(node: Lowering, given: Value | None) -> Dims | None:
-    """Before operator set 13 they were an attribute."""
-    if given is not None:
-        return node.numbers(given, "axes")
-    return tuple(node.attributes["axes"]) if "axes" in node.attributes else None
+def given_axes(node: NodeLowering, given: Value | None) -> Dims | None:
+    """In earlier operator sets they were an attribute."""
+    given = given or node.listed("axes")
+    return node.numbers(given, "axes") if given else None
 
 
-def _squeeze(node: Lowering, data: Value, given: Value | None = None) -> Value:
-    if (axes := _axes(node, given)) is None:
+def _squeeze(node: NodeLowering, data: Value, given: Value | None = None) -> Value:
+    if (axes := given_axes(node, given)) is None:
         if data.info.dynamic:
             raise node.wait_for_rank("squeezed")
         return reshaped(node, data, [size for size in data.dims if size != 1])
@@ -131,8 +116,10 @@ def _squeeze(node: Lowering, data: Value, given: Value | None = None) -> Value:
     return reshaped(node, data, [size for at, size in enumerate(data.dims) if at not in gone])
 
 
-def _unsqueeze(node: Lowering, data: Value, given: Value | None = None) -> Value:
-    axes = _axes(node, given) or ()
+def _unsqueeze(node: NodeLowering, data: Value, given: Value | None = None) -> Value:
+    if given is not None and given.rank == 0:  # exporters write this, and ONNX Runtime takes it
+        given = reshaped(node, given, [1])
+    axes = given_axes(node, given) or ()
     rank = data.rank + len(axes)
     node.require(rules.RANK, rank=rank)
     node.require(rules.AXES, axes=plain(axes), rank=rank)

@@ -1,0 +1,1 @@
+"""What the functions share. All but `views` load OpenCL."""

@@ -1,0 +1,1 @@
+"""What several operators share. Their OpenCL headers are in ../include."""

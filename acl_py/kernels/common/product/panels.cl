@@ -1,0 +1,172 @@
+// For CPUs. A task takes a block of results at a time. For each block of terms it copies those rows
+// of lhs, and multiplies ROWS of them in vector registers by each panel of PANEL columns of rhs.
+
+#include "lanes.cl"
+
+#define PANEL 16
+// Whether the registers hold ROWS rows of two panels. PoCL may compile for less than it reports.
+#if defined(__x86_64__) && defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__AVX512F__)
+#define TWO_PANELS 0
+#else
+#define TWO_PANELS (VECTOR_BYTES >= 64 && SIZE <= 4)
+#endif
+#define PITCH (DOT_BLOCK + 16)  // of the copied rows: a power of two would crowd the cache's sets
+
+// Terms `first` to `end` of the panel from column `left` on. The last panel repeats a column.
+INLINE void copy_panel(const Arguments *a, const Offsets *at, idx left, idx first, idx end,
+                       global Line *restrict to)
+{
+    const Product *p = a->product;
+    Column column[PANEL];
+    union { Line whole; number lane[PANEL]; } zero;
+    for (int c = 0; c < PANEL; c++) {
+        column[c] = column_at(a, at, LESSER(left + c, p->width - 1));
+        zero.lane[c] = column[c].zero;
+    }
+    for (idx k = first; k < end; k++, to++) {
+        const Term term = term_at(p, k);
+        if (left + PANEL <= p->width)
+            *to = load_line(a, RHS, a->rhs + (idx)(column[0].rhs + term.rhs), p->step[RHS],
+                            zero.whole);
+        else
+            for (int c = 0; c < PANEL; c++)
+                ((global number *)to)[c] = rhs_at(a, &column[c], &term, true);
+    }
+}
+
+#if !QUANTIZED
+kernel void pack(Product product, global const Stored *restrict rhs, global Line *restrict packed)
+{
+    const Arguments a = {&product, 0, 0, 0, rhs};
+    const idx panels = (product.width + PANEL - 1) / PANEL;
+    FOR_EACH(panel, product.count * panels) {
+        const Offsets at = matrix_at(&product, panel / panels);
+        copy_panel(&a, &at, panel % panels * PANEL, 0, product.depth,
+                   packed + (size_t)panel * product.depth);
+    }
+}
+#endif
+
+// A run is the channels of one tap, which are padding or not together.
+INLINE void copy_runs(const Arguments *a, const Row *row, int rows, idx first, idx end,
+                      idx channels, global number *restrict to)
+{
+    for (idx k = first, run; k < end; k += run, to += run) {
+        const Term term = term_at(a->product, k);
+        run = LESSER(end - k, channels - term.channel);
+        for (int r = 0; r < rows; r++) {
+            global const Stored *from = a->lhs + (idx)(row[r].lhs + term.lhs);
+            const bool inside = is_inside(a->product, &row[r], &term, 0);
+            const int zero = row[r].zero;
+            VECTORIZE for (long c = 0; c < run; c++)
+                to[r * PITCH + c] = inside ? VALUE(LHS, from[c], zero) : 0;
+        }
+    }
+}
+
+// Terms `first` to `end` of some rows of lhs, which are a multiple of ROWS.
+INLINE void copy_rows(const Arguments *a, const Row *row, int rows, idx first, idx end,
+                      global number *restrict to)
+{
+    const Product *p = a->product;
+#if AXES
+    const idx channels = p->channels.value;
+#else
+    const idx channels = p->depth;
+#endif
+    if (p->step[LHS] == 1 && channels >= 16) {
+        copy_runs(a, row, rows, first, end, channels, to);
+        return;
+    }
+    Term term[DOT_BLOCK];
+    const Term corners[2] = {term_at(p, 0), term_at(p, p->depth - 1)};
+    for (idx k = first; k < end; k++) term[k - first] = term_at(p, k);
+    for (int top = 0; top < rows; top += ROWS, row += ROWS, to += ROWS * PITCH) {
+        bool is_interior = true;
+        idx start[ROWS];
+        EACH(r, ROWS) {
+            is_interior &=
+                is_inside(p, &row[r], &corners[0], 0) & is_inside(p, &row[r], &corners[1], 0);
+            start[r] = row[r].lhs;
+        }
+        for (long k = 0; k < end - first; k++)
+            if (is_interior)
+                EACH(r, ROWS)
+                    to[r * PITCH + k] = VALUE(LHS, a->lhs[start[r] + term[k].lhs], row[r].zero);
+            else EACH(r, ROWS) to[r * PITCH + k] = lhs_at(a, &row[r], &term[k], true);
+    }
+}
+
+INLINE void multiply(const int rows, const int panels, global const number *lhs,
+                     global const Line *panel, size_t apart, idx terms, global Totals *totals,
+                     idx pitch, bool is_first)
+{
+#define EACH_SUM EACH(r, ROWS) EACH(j, 2) if (r < rows && j < panels)
+    Line sum[ROWS][2];
+    EACH_SUM sum[r][j] = 0;
+    for (idx k = 0; k < terms; k++, lhs++, panel++)
+        EACH_SUM sum[r][j] = multiply_add_lanes((Line)lhs[r * PITCH], panel[j * apart], sum[r][j]);
+    EACH_SUM totals[r * pitch + j] = (is_first ? 0 : totals[r * pitch + j]) + to_totals(sum[r][j]);
+}
+
+// A block is `height` x `width` results. `packed` is all of rhs in panels, if `is_packed`, and
+// rhs's offsets then count its `Line`s. Each task has `room` Lines of `workspace`.
+kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx is_packed,
+                   global const Line *packed, global Line *workspace, idx room)
+{
+    const Arguments a = ARGUMENTS;
+    const idx pitch = width / PANEL + 1;  // of `totals`
+    global Line *own = workspace + get_global_id(0) * (size_t)room;
+    global Totals *totals = (global Totals *)own;
+    global Line *panel = own + height * pitch;
+    global number *copied = (global number *)(panel + 2 * DOT_BLOCK);
+    const idx down = (product.height + height - 1) / height,
+              across = (product.width + width - 1) / width;
+    const idx2 blocks = share(product.count * across * down, get_global_id(0), get_global_size(0));
+
+    for (idx block = blocks.x; block < blocks.y; block++) {
+        const Offsets at = matrix_at(&product, block / down / across);
+        const idx top = block % down * height, left = block / down % across * width;
+        const int rows = LESSER(height, product.height - top),
+                  columns = LESSER(width, product.width - left);
+        Row row[MAX_HEIGHT];
+        for (int r = 0; r < height; r++) row[r] = row_at(&a, &at, top + LESSER(r, rows - 1));
+
+        idx first = 0;
+        do {
+            const idx end = LESSER(first + DOT_BLOCK, product.depth);
+            copy_rows(&a, row, (rows + ROWS - 1) / ROWS * ROWS, first, end, copied);
+            for (int c = 0; c < columns; c += 2 * PANEL) {
+                const size_t apart = is_packed ? product.depth : DOT_BLOCK;
+                const int panels = columns - c > PANEL ? 2 : 1;
+                global const Line *terms =
+                    is_packed ? packed + at.of[RHS] + (left + c) / PANEL * apart + first : panel;
+                for (int j = 0; j < panels && !is_packed; j++)
+                    copy_panel(&a, &at, left + c + j * PANEL, first, end, panel + j * apart);
+#define MULTIPLY(rows, panels, j) \
+    multiply(rows, panels, copied + r * PITCH, terms + j * apart, apart, end - first, \
+             totals + r * pitch + c / PANEL + j, pitch, !first)
+                const int whole = (rows + ROWS / 2) / ROWS * ROWS;  // a few left over go singly
+                if (TWO_PANELS && panels == 2)
+                    for (int r = 0; r < whole; r += ROWS) MULTIPLY(ROWS, 2, 0);
+                else
+                    for (int j = 0; j < panels; j++)
+                        for (int r = 0; r < whole; r += ROWS) MULTIPLY(ROWS, 1, j);
+                for (int r = whole; r < rows; r++)
+                    if (panels == 2) MULTIPLY(1, 2, 0);
+                    else MULTIPLY(1, 1, 0);
+            }
+        } while ((first += DOT_BLOCK) < product.depth);
+
+#define RESULT(r, c) result_at(&product, &at, row[r].dst, top + r, left + c)
+#define TOTALS(r) ((global const Total *)(totals + r * pitch))
+        if (dst_down) {
+            for (int c = 0; c < columns; c++)
+                for (int r = 0; r < rows; r++) store(&a, RESULT(r, c), TOTALS(r)[c]);
+        } else {
+            Offsets steps;
+            EACH(o, OPERANDS) steps.of[o] = product.step[o];
+            for (int r = 0; r < rows; r++) store_run(&a, RESULT(r, 0), steps, TOTALS(r), columns);
+        }
+    }
+}

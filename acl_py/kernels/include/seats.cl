@@ -1,0 +1,5 @@
+// The earlier names of affinity.cl, which kernels outside acl_py may use.
+
+#include "affinity.cl"
+
+#define SEATS AFFINITY

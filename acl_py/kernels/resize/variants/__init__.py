@@ -1,0 +1,6 @@
+"""Resize's variants. Each adds in the same order, and so gives the same bits."""
+
+from acl_py.kernels.resize.variants.elements import GENERAL, VECTORS
+from acl_py.kernels.resize.variants.rows import ROWS
+
+VARIANTS = (ROWS, VECTORS, GENERAL)

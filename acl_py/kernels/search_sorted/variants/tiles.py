@@ -1,0 +1,69 @@
+"""A search on a GPU, in trees in local memory."""
+
+from pathlib import Path
+
+from acl_py.integers import ceildiv
+from acl_py.kernels.common.addressing import Divisor
+from acl_py.kernels.core.job import Program
+from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.core.variant import Variant
+from acl_py.kernels.search_sorted.costs import LOCAL_STEP, gpu_seconds, probe_bytes
+from acl_py.kernels.search_sorted.geometry import (
+    LOCAL_BYTES,
+    LOCAL_DEPTH,
+    TREES_FIT,
+    SearchGeometry,
+    SearchJob,
+    Tree,
+    key_macros,
+)
+
+_PROGRAM = Program(
+    Path(__file__).with_suffix(".cl"), lambda job: key_macros(job) | {"MAX_DEPTH": LOCAL_DEPTH}
+)
+
+_TILE_VALUES = 2048  # what a work-group takes if rows are short
+_TILE_REUSE = 16  # and otherwise, the searches that it aims to make for each sample of its tree
+_SECTOR_BYTES = 32
+
+
+def _tiling(job: SearchJob, shape: SearchGeometry) -> tuple[Tree, int, int]:
+    """The tree of a row, and how many values and rows a work-group takes."""
+    room = LOCAL_BYTES // shape.key_size
+    if shape.per_row <= _TILE_VALUES:
+        tree = Tree.over(shape.length, min(2 * shape.per_row, room))
+        rows = min(_TILE_VALUES // shape.per_row, room >> tree.depth, shape.row_count)
+        return tree, rows * shape.per_row, rows
+    rows = min(2, shape.row_count)  # a tile may straddle two
+    fills_device = shape.count // (4 * job.device.compute_units * _TILE_VALUES) or 1
+    widest = min(fills_device * _TILE_VALUES, shape.per_row)
+    tree = Tree.over(shape.length, min(widest, room // rows))
+    return tree, min(max(_TILE_VALUES, _TILE_REUSE << tree.depth), widest), rows
+
+
+def _plan(job: SearchJob, plan: Plan) -> None:
+    shape = SearchGeometry(job)
+    tree, span, rows = _tiling(job, shape)
+    work = (*shape.arguments(plan, shape.walk()), shape.count, shape.rows, Divisor(shape.per_row))
+    tiles, trees = ceildiv(shape.count, span), plan.local(rows * shape.key_size << tree.depth)
+    plan.launch(_PROGRAM, "tiles", tiles * job.group, *work, *tree, span, tiles, trees)
+
+
+def _cost(job: SearchJob) -> float:
+    shape = SearchGeometry(job)
+    tree, span, rows = _tiling(job, shape)
+    building = (rows << tree.depth) * min(tree.run * shape.itemsize, _SECTOR_BYTES) / span
+    bisecting = probe_bytes(shape, (tree.run - 1).bit_length())
+    # Building delays the first search by about as much as another launch would.
+    return gpu_seconds(job, shape, building + tree.depth * LOCAL_STEP + bisecting, launches=2)
+
+
+TILES = Variant(
+    name="tiles",
+    summary="Each work-group searches trees of its rows, which it keeps in local memory.",
+    programs=(_PROGRAM,),
+    rules=(TREES_FIT,),
+    plan=_plan,
+    cost=_cost,
+    suits="gpu",
+)

@@ -1,0 +1,1 @@
+"""`acl-py fuzz`: checks in worker processes, so that a native crash is one more failure."""

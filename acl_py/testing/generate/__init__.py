@@ -1,0 +1,1 @@
+"""Making cases. Hypothesis makes every choice, and so can shrink every case."""

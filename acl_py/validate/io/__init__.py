@@ -1,0 +1,1 @@
+"""Configurations as JSON, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""Suggestions: the accepted configurations that are nearest to a refused one."""

@@ -1,0 +1,1 @@
+"""The largest error of each elementary function, in units in the last place."""
