@@ -43,7 +43,7 @@ def _workloads(run: Run, scale: float) -> Table:
             **lead(run, row),
             "peer": duration(rival),
             "ratio": times(row.ratio),
-            "which peer": f"{row.rival}: {rival.how}" if rival else "-",
+            "which peer": row.rival or "-",
         }
 
     title = f"Workloads at scale {scale:g} (ms)"
