@@ -58,7 +58,7 @@ def _shared(tensor: Tensor) -> NDArray[Any]:
             interface = mapped[0].__array_interface__ | {"data": (memory.address, memory.read_only)}
             owner = SimpleNamespace(__array_interface__=interface, mapped=mapped, memory=memory)
             whole = np.asarray(owner)
-            memory.exported, memory.borrowed = weakref.ref(whole), True
+            memory.exported, memory.borrowed, memory.sole_user = weakref.ref(whole), True, None
     whole.base.mapped[1].wait()
     start, shape, strides, _ = tensor._region()
     return np.ndarray(shape, tensor.dtype, whole, start, strides)

@@ -32,6 +32,7 @@ class Memory:
         events: The list in which pyopencl arrays over this buffer keep their unfinished work.
         last_write: The latest write by us, and where it was enqueued.
         last_use: The latest read or write by us on each queue.
+        sole_user: The one queue in `last_use`, if no other library can reach the bytes either.
     """
 
     exported: Callable[[], Any] | None = None
@@ -47,6 +48,7 @@ class Memory:
         self.alignment = min(self.base & -self.base or VECTOR_ALIGNMENT, VECTOR_ALIGNMENT)
         self.last_write: tuple[Queue, cl.Event] | None = None
         self.last_use: dict[Queue, cl.Event] = {}
+        self.sole_user: Queue | None = None
 
     def hazards(self, queue: Queue, *, writing: bool) -> list[cl.Event]:
         """What work on `queue` must wait for. Its own queue is in order, so needs no event."""
@@ -61,10 +63,12 @@ class Memory:
             self.last_write, self.last_use = (queue, event), {queue: event}
             if self.events is not None:
                 self.events[:] = [event]
-            return
-        if queue not in self.last_use:
-            self.last_use = {other: e for other, e in self.last_use.items() if not finished(e)}
-        self.last_use[queue] = event
+        else:
+            if queue not in self.last_use:
+                self.last_use = {other: e for other, e in self.last_use.items() if not finished(e)}
+            self.last_use[queue] = event
+        is_private = self.events is None and not self.borrowed
+        self.sole_user = queue if is_private and len(self.last_use) == 1 else None
 
 
 def finished(event: cl.Event) -> bool:

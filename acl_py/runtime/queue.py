@@ -100,34 +100,25 @@ class Queue:
         """
         process.enter()
         process.accesses += 1
-        queue, written = self.handle, memories[len(memories) - executable.outputs :]
+        queue, first_written = self.handle, len(memories) - executable.outputs
         with self.programs.launching:
             # All allocation comes first, so that a failure leaves dst untouched.
-            buffers, waits, borrowed = [], [*wait_for], False
+            buffers, is_shared = [], False
             for memory in memories:
                 buffers.append(memory.buffer)
-                if memory.events or len(memory.last_use) > (self in memory.last_use):
-                    waits += memory.hazards(self, writing=memory in written)
-                if memory.borrowed:
-                    borrowed = True
+                if memory.sole_user is not self:
+                    is_shared = True
             if executable.scratch:
                 buffers[len(memories) :], call = self._scratch_of(executable, call)
             buffers.append(self._affinity)
-            if waits:
-                submit(waits)
-            if borrowed and any(memory.write_only for memory in memories):
-                event = self._run_in_copies(executable, memories, written, buffers, waits)
-            else:
-                event = executable.enqueue(queue, buffers, waits, call)
-            for memory in memories:
-                if memory in written:
-                    memory.record(self, event, writing=True)
-                elif self in memory.last_use:
-                    memory.last_use[self] = event  # the common case of `record`, without a call
-                else:
-                    memory.record(self, event, writing=False)
-                if memory.borrowed:
-                    self._hold(event, memory)
+            if is_shared or wait_for:
+                event = self._run_in_order(executable, memories, buffers, [*wait_for], call)
+            else:  # nothing else can be using them, so this is all that `Memory.record` would do
+                event = executable.enqueue(queue, buffers, (), call)
+                for memory in memories:
+                    memory.last_use[self] = event
+                for memory in memories[first_written:]:
+                    memory.last_write = self, event
             if result is not None:
                 event = cl.enqueue_copy(queue, result, buffers[len(memories)], is_blocking=False)
             queue.flush()  # or a driver may hold the work back until somebody waits
@@ -137,9 +128,7 @@ class Queue:
             backlog = self.backlog
             backlog.nbytes += LAUNCH_BYTES
             earlier = backlog.cut(event) if backlog.nbytes >= STRETCH_BYTES else None
-        if borrowed and any(
-            memory.exported and memory.exported() is not None for memory in memories
-        ):
+        if is_shared and any(each.exported and each.exported() is not None for each in memories):
             earlier = event  # the host may read or write that memory as soon as this returns
         if earlier is not None:
             catch_up(earlier)
@@ -168,6 +157,32 @@ class Queue:
     def write(self, memory: Memory, image: np.ndarray[Any, Any]) -> None:
         """Fill a new buffer from the host."""
         self._transfer(memory.buffer, image)
+
+    def _run_in_order(
+        self,
+        executable: Enqueuable,
+        memories: Sequence[Memory],
+        buffers: list[Any],
+        waits: list[cl.Event],
+        call: object,
+    ) -> cl.Event:
+        """After whatever other queues and libraries are doing with these memories."""
+        written, write_only = memories[len(memories) - executable.outputs :], False
+        for memory in memories:
+            if memory.events or len(memory.last_use) > (self in memory.last_use):
+                waits += memory.hazards(self, writing=memory in written)
+            write_only |= memory.write_only
+        if waits:
+            submit(waits)
+        if write_only:
+            event = self._run_in_copies(executable, memories, written, buffers, waits)
+        else:
+            event = executable.enqueue(self.handle, buffers, waits, call)
+        for memory in memories:
+            memory.record(self, event, writing=memory in written)
+            if memory.borrowed:
+                self._hold(event, memory)
+        return event
 
     def _run_in_copies(
         self,
@@ -200,14 +215,17 @@ class Queue:
 
     def _scratch_of(self, executable: Enqueuable, call: object) -> tuple[list[Any], object]:
         scratch = self._latest_scratch
-        if scratch is None or scratch.executable is not executable or scratch.call is not call:
+        if scratch is None or scratch.executable is not executable:
             scratch = self._latest_scratch = None  # back to the pool, which may reuse them at once
-            scratch = _Scratch(
-                executable, call, [*map(self._scratch, executable.scratch)], object()
-            )
-            if sum(executable.scratch) <= _KEPT_SCRATCH_BYTES:
-                self._latest_scratch = scratch
-        return scratch.buffers, scratch.name
+            buffers = [*map(self._scratch, executable.scratch)]
+        elif scratch.call is call:
+            return scratch.buffers, scratch.name
+        else:
+            buffers = scratch.buffers
+        scratch = _Scratch(executable, call, buffers, object())
+        if sum(executable.scratch) <= _KEPT_SCRATCH_BYTES:
+            self._latest_scratch = scratch
+        return buffers, scratch.name
 
     def _scratch(self, nbytes: int) -> Any:
         # A pool rounds sizes up, which could pass the limit, or hide an overrun from a simulator.

@@ -6,7 +6,7 @@ from typing import Any
 from acl_py.runtime.backlog import LAUNCH_BYTES
 from acl_py.runtime.commands import Buffer
 from acl_py.runtime.errors import DeviceError
-from acl_py.runtime.executable import Executable
+from acl_py.runtime.executable import Executable, Waits
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.queue import Queue
@@ -38,13 +38,15 @@ class Recording:
         self._kept = calls  # or their buffers would become spares
         self._launches: list[tuple[Any, ...]] = []
         self._holes: list[tuple[Any, int, int]] = []
+        self._filled_by: object = None
 
-    def run(self, memories: Sequence[Memory]) -> None:
+    def run(self, memories: Sequence[Memory], call: object = None) -> None:
+        """`call`, if given, is an object that is only ever passed with these memories."""
         self._queue.backlog.nbytes += LAUNCH_BYTES * len(self._calls)
-        self._queue.run(self, memories, None)
+        self._queue.run(self, memories, object() if call is None else call)
 
     def enqueue(
-        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: Waits, call: object
     ) -> cl.Event:
         if waits:
             cl.enqueue_barrier(queue, wait_for=waits)
@@ -59,8 +61,11 @@ class Recording:
         try:
             if not self._launches:
                 self._record(buffers[-1])
-            for kernel, at, number in self._holes:
-                kernel.set_arg(at, buffers[number])
+            if call is not self._filled_by:
+                self._filled_by = None
+                for kernel, at, number in self._holes:
+                    kernel.set_arg(at, buffers[number])
+                self._filled_by = call
             launch, last = cl.enqueue_nd_range_kernel, None
             for kernel, size, local_size in self._launches:
                 last = launch(queue, kernel, size, local_size)

@@ -52,9 +52,9 @@ class OwnMemory(Memory):
 
     def __init__(self, buffer: Any, nbytes: int, queue: Queue, last_use: Any) -> None:
         Memory.__init__(self, buffer)
-        self._nbytes, self._queue, self.last_use[queue] = nbytes, queue, last_use
+        self._nbytes, self.last_use[queue] = nbytes, last_use
+        self._queue = self.sole_user = queue
 
     def __del__(self) -> None:
-        queue, uses = self._queue, self.last_use
-        if self.events is None and not self.borrowed and len(uses) == 1 and queue in uses:
-            queue.spares.give(self._nbytes, self.buffer, uses[queue])
+        if (queue := self._queue) is self.sole_user:
+            queue.spares.give(self._nbytes, self.buffer, self.last_use[queue])

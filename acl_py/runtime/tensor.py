@@ -38,11 +38,12 @@ class Tensor(ArrayMethods):
     """
 
     __array_priority__ = -1.0  # NumPy's scalars leave operators to a Tensor, and its arrays do not
-    __slots__ = ("__weakref__", "_device", "_info", "_memory", "_serial")
+    __slots__ = ("__weakref__", "_device", "_info", "_likeness", "_memory", "_serial")
     _info: TensorInfo
     _device: Device
     _memory: Memory
     _serial: int  # names it without keeping it alive
+    _likeness: object  # None, or shared only by Tensors for which every plan is the same
 
     def __init__(self) -> None:
         raise TypeError(
@@ -53,7 +54,7 @@ class Tensor(ArrayMethods):
     def _over(info: TensorInfo, device: Device, memory: Memory) -> Tensor:
         tensor = object.__new__(Tensor)
         tensor._info, tensor._device, tensor._memory = info, device, memory
-        tensor._serial = next(_SERIALS)
+        tensor._serial, tensor._likeness = next(_SERIALS), None
         return tensor
 
     @staticmethod
@@ -172,8 +173,9 @@ class Tensor(ArrayMethods):
         from pyopencl.array import Array
 
         memory, region = self._memory, self._region()
-        if memory.events is None:
-            memory.events = [*memory.last_use.values()]
+        with self._device._queue.programs.launching:
+            if memory.events is None:
+                memory.events, memory.sole_user = [*memory.last_use.values()], None
         return Array(
             self._device.queue,
             region.shape,

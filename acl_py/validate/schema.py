@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 import typing
 from typing import TYPE_CHECKING
 
@@ -126,6 +127,8 @@ class Schema:
             for field in fields
             if field.kw_only
         }
+        self._fields = (*self.operands, *self.attributes, "profile")
+        self._values_of = operator.attrgetter(*self._fields)
         self._domain_rules = {
             domain.rule(config_type.op): name for name, domain in self.attributes.items()
         }
@@ -146,15 +149,16 @@ class Schema:
         return (*self._domain_rules, *self._inference, *self._after_inference(profile, device))
 
     def scope(self, config: Config, device: DeviceInfo | None) -> Scope:
-        scope: Scope = {name: getattr(config, name) for name in (*self.operands, *self.attributes)}
-        scope[OPERANDS], scope["profile"], scope["device"] = self.operands, config.profile, device
+        scope: Scope = dict(zip(self._fields, self._values_of(config), strict=False))
+        scope[OPERANDS], scope["device"] = self.operands, device
         return scope
 
     def evaluate(self, config: Config, device: DeviceInfo | None = None) -> Evaluation:
         """Apply the rules. The scope then holds each output that was given or could be inferred."""
         evaluation = Evaluation(scope := self.scope(config, device))
         evaluation.run(self._domain_rules)
-        evaluation.unusable.update(self._domain_rules[rule] for rule in evaluation.unsettled)
+        for rule in evaluation.unsettled:
+            evaluation.unusable.add(self._domain_rules[rule])
         evaluation.run(self._needed)
         for name, term, describable in self._describing:
             if evaluation.unsettled and evaluation.blocks(term):

@@ -30,6 +30,20 @@ def test_new_tensors_of_known_descriptions_need_no_planning(monkeypatch):
         np.testing.assert_array_equal([each.numpy() for each in results], expected)
 
 
+def test_calls_that_alternate_between_like_tensors_each_write_their_own():
+    (a, b), indices = (resident(X.copy()) for _ in "ab"), resident(np.int32([[1], [1], [5]]))
+    updates = resident(np.float32([1, 2, 4]))
+    for x in (a, a, a, b, b, a, b, b, b):
+        acl.scatter(x, indices, updates, reduction="mean", bounds="skip", out=x)
+        acl.add(x, x, out=x)
+    for x, count in (a, 4), (b, 5):
+        expected = X.copy()
+        for _ in range(count):
+            expected[[1, 5]] = (expected[1] + 1 + 2) / 3, (expected[5] + 4) / 2
+            expected *= 2
+        np.testing.assert_array_equal(x.numpy(), expected)
+
+
 def test_both_operands_may_take_the_same_cast():
     for n in range(1, 5):
         a, b = (resident(np.int16(each)) for each in ([6 * n, n], [3, 2 * n]))
