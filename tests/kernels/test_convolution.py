@@ -102,3 +102,52 @@ def test_a_variant_in_quads_over_several_tiles_and_blocks(variant, groups, outpu
     kernel = ConvolutionKernel.configure(*infos, **how, constants=constants)
     kernel.with_variant(variant).run_op(*tensors)
     assert_same_bits(dst.numpy(), ConvolutionKernel.reference(*arrays, **how))
+
+
+def channels_last(kernel, variant, arrays, **how):
+    """The result on images with their channels last, and the names of the launches."""
+    last = Info(arrays[0].shape, arrays[0].dtype, layout="nhwc")
+    tensors = [acl.Tensor.from_numpy(arrays[0], last), *map(acl.Tensor.from_numpy, arrays[1:])]
+    infos = [each.info for each in tensors]
+    dst = kernel.validate(*infos, **how).config.resolved().dst.replace(layout="nhwc")
+    forced = kernel.configure(*infos, dst=dst, **how).with_variant(variant)
+    forced.run_op(*tensors, result := acl.Tensor.empty(dst))
+    return result.numpy(), [each.kernel for each in forced.explain().launches]
+
+
+@pytest.mark.parametrize(("groups", "multiplier"), [(16, 1), (37, 1), (19, 2)])
+def test_depthwise_vectors_run_across_any_number_of_groups(groups, multiplier):
+    outputs = groups * multiplier
+    arrays = normal(2, groups, 7, 9), normal(outputs, 1, 3, 3), normal(outputs)
+    arrays[1][3, 0, 0, 0] = np.inf  # which makes a NaN of padding
+    how = {"pad_before": 1, "pad_after": (0, 2), "stride": (2, 1), "groups": groups}
+    result, launches = channels_last(ConvolutionKernel, "lines", arrays, **how)
+    assert launches[-1] == "across"
+    assert_same_bits(result, ConvolutionKernel.reference(*arrays, **how))
+
+
+def test_quantised_vectors_across_groups_have_each_groups_zero_point():
+    src, weight = (RANDOM.integers(-128, 128, s, "int8") for s in [(1, 21, 5, 5), (21, 1, 3, 3)])
+    arrays = src, weight, np.arange(21, dtype="int32"), np.int8(-7), weight[:, 0, 0, 1]
+    how, kernel = {"pad_before": 1, "pad_after": 1, "groups": 21}, acl.QuantizedConvolutionKernel
+    result, launches = channels_last(kernel, "lines", arrays, **how)
+    assert launches[-1] == "across"
+    assert_same_bits(result, kernel.reference(*arrays, **how))
+
+
+@pytest.mark.parametrize(("channels", "window"), [(3, 3), (40, 3), (300, 1)])
+def test_rows_are_read_in_place_beside_those_that_meet_padding(channels, window):
+    arrays = normal(1, channels, 4, 20), normal(35, channels, window, window)
+    result, _ = channels_last(ConvolutionKernel, "panels", arrays, pad_before=1)
+    assert_same_bits(result, ConvolutionKernel.reference(*arrays, pad_before=1))
+
+
+@pytest.mark.parametrize("activation", [None, "relu", "clip"])
+def test_whole_vectors_get_the_epilogues_bits(activation):
+    special = [0.0, -0.0, 1e-45, -1e-45, -2, 7, np.inf, -np.inf, np.nan, -np.nan]
+    arrays = np.float32([[[[1, -1, 0]]]]), np.resize(np.float32(special), (35, 1, 1, 1))
+    bounds = [(0, 6), (-0.0, 0.0), (-3, -0.0), (2, 1), (np.nan, 1), (-np.inf, np.nan)]
+    for parameters in bounds if activation == "clip" else [()]:
+        epilogue = activation and acl.Epilogue(activation, *parameters)
+        result, _ = channels_last(ConvolutionKernel, "panels", arrays, epilogue=epilogue)
+        assert_same_bits(result, ConvolutionKernel.reference(*arrays, epilogue=epilogue))

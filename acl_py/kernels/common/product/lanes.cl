@@ -80,15 +80,51 @@ INLINE void store_stepping(const Arguments *a, const Offsets at, global const To
             to_result(a, totals[i], ALONG(at.of[BIAS], i, bias), ALONG(SCALE_OF(at), i, scale));
 }
 
+#if defined(CLANG_ON_CPU) && KIND == FLOAT && SIZE == 4 && !QUANTIZED && ACTIVATION <= CLIP
+// The commonest epilogues, in a third of the instructions that the compiler makes of `finish`.
+#define FINISHES_LINES
+typedef int16 __attribute__((aligned(4))) LineBits;
+#define AS(type, x) __builtin_astype(x, type)
+// It orders floats as signed integers, and is its own inverse.
+#define FLIPPED(x) ((x) ^ ((x) >> 31 & INT_MAX))
+
+INLINE int16 finish_line(Line x, const Epilogue *how)
+{
+    int16 y = AS(int16, x);
+    if (ACTIVATION == RELU) y = y > 0 ? y : 0;
+    if (ACTIVATION == CLIP) {
+        if (how->alpha != how->alpha || how->beta != how->beta) return QUIET_NAN;
+        const int16 low = FLIPPED(as_int(how->alpha)), high = FLIPPED(as_int(how->beta));
+        y = FLIPPED(y);
+        y = y > low ? y : low;
+        y = y < high ? y : high;
+        y = FLIPPED(y);
+    }
+    return x != x ? (int)QUIET_NAN : y;
+}
+#endif
+
 // From one result to the next, each operand's offset moves by its `steps`.
-INLINE void store_run(const Arguments *a, const Offsets at, const Offsets steps,
+INLINE void store_run(const Arguments *a, Offsets at, const Offsets steps,
                       global const Total *totals, int count)
 {
     const idx dst = steps.of[DST], bias = steps.of[BIAS], scale = SCALE_OF(steps);
+#ifdef FINISHES_LINES
+    const Epilogue how = *a->epilogue;
+    const bool has_bias = IS_GIVEN(BIAS);
+    for (; dst == 1 && bias <= 1 && count >= 16; count -= 16, totals += 16) {
+        Line x = *(global const Line *)totals;
+        global const Addend *from = a->bias + at.of[BIAS];
+        if (has_bias) x += bias ? AS(Line, *(global const LineBits *)from) : to_number(*from);
+        *(global LineBits *)(a->dst + at.of[DST]) = finish_line(x, &how);
+        at.of[DST] += 16, at.of[BIAS] += 16 * bias;
+    }
+#else
     if (dst == 1 && bias == 0 && (!REQUANTIZED || scale == 0))
         store_stepping(a, at, totals, count, 1, 0, 0);
     else if (dst == 1 && bias == 1 && (!REQUANTIZED || scale == 1))
         store_stepping(a, at, totals, count, 1, 1, 1);
     else
+#endif
         store_stepping(a, at, totals, count, dst, bias, scale);
 }

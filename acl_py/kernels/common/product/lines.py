@@ -10,40 +10,43 @@ from acl_py.kernels.common.product.geometry import (
     DST,
     LHS,
     REARRANGE,
-    RHS,
     Family,
     Product,
     number_size,
 )
 from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job
-from acl_py.kernels.core.plan import Plan, Value, tasks
+from acl_py.kernels.core.plan import Plan, tasks
 from acl_py.kernels.core.structs import Fields
 from acl_py.kernels.core.variant import Variant
 from acl_py.strides import Region
 from acl_py.validate import Rule, function
 
-_VECTORS = 16
+_VECTORS, _PLACES = 16, 4
 _LINE = 16 * _VECTORS
 
 
 def lines(family: Family) -> Variant:
-    program = family.program(Path(__file__).with_suffix(".cl"), lambda job: {"VECTORS": _VECTORS})
+    macros = {"VECTORS": _VECTORS, "PLACES": _PLACES}
+    program = family.program(Path(__file__).with_suffix(".cl"), lambda job: macros)
 
     def plan(job: Job[Any], plan: Plan) -> None:
-        count = tasks(job, job.config.dst.size)
-        workspace = plan.scratch(count * _LINE * number_size(job.config))
-        for product in family.products(job.config):
-            rhs: Value | None = None
-            across, length, _ = _line(product)
-            if across:
+        count, products = tasks(job, job.config.dst.size), family.products(job.config)
+        room = max(ceildiv(each.count, 16) * _runs_across(each) for each in products)
+        vectors = max(_VECTORS, (_PLACES + 1) * room)
+        workspace = plan.scratch(count * vectors * 16 * number_size(job.config))
+        for product in products:
+            if _runs_across(product):
                 product, rhs = product.rearranged(job, plan, (*range(1, len(product.taps) + 3), 0))
-            planes = product.width if across else product.count * product.width
-            lines = Divisor(product.height if across else product.height // length)
-            own = across, Divisor(ceildiv(length, _LINE)), lines, planes, Divisor(product.width)
-            extents = (_extent(product.regions[each]) for each in (LHS, RHS))
-            arguments = *product.arguments(job, plan, rhs), *own, *extents, workspace
-            plan.launch(program, "lines", count, *arguments, group=1)
+                arguments = *product.arguments(job, plan, rhs), room, workspace
+                plan.launch(program, "across", count, *arguments, group=1)
+            else:
+                length = product.regions[DST].shape[-2]
+                cuts = map(
+                    Divisor, (ceildiv(length, _LINE), product.height // length, product.width)
+                )
+                own = *cuts, _extent(product.regions[LHS]), workspace
+                plan.launch(program, "along", count, *product.arguments(job, plan), *own, group=1)
 
     @function
     def terms(job: Job[Any]) -> int:
@@ -66,12 +69,8 @@ def lines(family: Family) -> Variant:
     )
 
 
-def _line(product: Product) -> tuple[bool, int, int]:
-    """Whether lines run across the groups, their length, and the step between their inputs."""
-    strides = product.regions[LHS].strides
-    if product.count > 1 and abs(strides[0]) < abs(strides[-2]):
-        return True, product.count, strides[0]
-    return False, product.regions[DST].shape[-2], strides[-2] * product.taps[-1].stride
+def _runs_across(product: Product) -> bool:
+    return product.count >= 16 and product.regions[LHS].strides[0] == 1
 
 
 def _extent(region: Region) -> Fields:
@@ -82,7 +81,10 @@ def _extent(region: Region) -> Fields:
 
 
 def _seconds(job: Job[Any], product: Product) -> float:
-    _, length, step = _line(product)
+    length, step = product.count, 1
+    if not _runs_across(product):
+        length = product.regions[DST].shape[-2]
+        step = product.regions[LHS].strides[-2] * product.taps[-1].stride
     cycles = (product.depth + 3) * (4 + ceildiv(length, 16) * (3 if step == 1 else 16))
     count = product.count * product.height * product.width / length
     return job.seconds() + count * cycles / job.device.compute_units / 3e9

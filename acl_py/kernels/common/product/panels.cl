@@ -1,5 +1,5 @@
-// For CPUs. A task takes a block of results at a time. For each block of terms it copies those rows
-// of lhs, and multiplies ROWS of them in vector registers by each panel of PANEL columns of rhs.
+// For CPUs. A task takes a block of results at a time. For each block of terms it multiplies ROWS
+// rows of lhs in vector registers by each panel of PANEL columns of rhs.
 
 #include "lanes.cl"
 
@@ -48,25 +48,32 @@ kernel void pack(Product product, global const Stored *restrict rhs, global Line
 #endif
 
 // A run is the channels of one tap, which are padding or not together.
-INLINE void copy_runs(const Arguments *a, const Row *row, int rows, idx first, idx end,
-                      idx channels, global number *restrict to)
+INLINE void copy_runs(const Arguments *a, const Row *row, idx first, idx end, idx channels,
+                      global number *restrict to)
 {
     for (idx k = first, run; k < end; k += run, to += run) {
         const Term term = term_at(a->product, k);
         run = LESSER(end - k, channels - term.channel);
-        for (int r = 0; r < rows; r++) {
+        for (int r = 0; r < ROWS; r++) {
             global const Stored *from = a->lhs + (idx)(row[r].lhs + term.lhs);
             const bool inside = is_inside(a->product, &row[r], &term, 0);
             const int zero = row[r].zero;
-            VECTORIZE for (long c = 0; c < run; c++)
-                to[r * PITCH + c] = inside ? VALUE(LHS, from[c], zero) : 0;
+            if (inside)
+                VECTORIZE for (long c = 0; c < run; c++)
+                    to[r * PITCH + c] = VALUE(LHS, from[c], zero);
+            else VECTORIZE for (long c = 0; c < run; c++) to[r * PITCH + c] = 0;
         }
     }
 }
 
-// Terms `first` to `end` of some rows of lhs, which are a multiple of ROWS.
-INLINE void copy_rows(const Arguments *a, const Row *row, int rows, idx first, idx end,
-                      global number *restrict to)
+// ROWS rows of lhs, in place or copied. Unless `is_scattered`, a row's terms are neighbours.
+typedef struct { global const number *start[ROWS]; bool is_scattered; } Strip;
+
+// Terms `first` to `end` of some rows of lhs. With `in_place`, a strip that meets no padding is not
+// copied, and if it is scattered its terms are at `offsets`.
+INLINE void find_strips(const Arguments *a, const Row *row, int rows, idx first, idx end,
+                        bool in_place, signed_idx *offsets, global number *restrict to,
+                        Strip *strip)
 {
     const Product *p = a->product;
 #if AXES
@@ -74,44 +81,53 @@ INLINE void copy_rows(const Arguments *a, const Row *row, int rows, idx first, i
 #else
     const idx channels = p->depth;
 #endif
-    if (p->step[LHS] == 1 && channels >= 16) {
-        copy_runs(a, row, rows, first, end, channels, to);
-        return;
-    }
-    Term term[DOT_BLOCK];
+    const bool in_runs = p->step[LHS] == 1 && channels >= 16;
+    const bool is_one_run = in_runs && channels == p->depth;
     const Term corners[2] = {term_at(p, 0), term_at(p, p->depth - 1)};
-    for (idx k = first; k < end; k++) term[k - first] = term_at(p, k);
-    for (int top = 0; top < rows; top += ROWS, row += ROWS, to += ROWS * PITCH) {
+    Term term[DOT_BLOCK];
+    for (idx k = 0; k < end - first && (in_place ? !is_one_run : !in_runs); k++) {
+        term[k] = term_at(p, first + k);
+        offsets[k] = term[k].lhs;
+    }
+    for (int top = 0; top < rows; top += ROWS, row += ROWS, to += ROWS * PITCH, strip++) {
         bool is_interior = true;
-        idx start[ROWS];
-        EACH(r, ROWS) {
-            is_interior &=
-                is_inside(p, &row[r], &corners[0], 0) & is_inside(p, &row[r], &corners[1], 0);
-            start[r] = row[r].lhs;
-        }
-        for (long k = 0; k < end - first; k++)
+        EACH(r, ROWS) EACH(c, 2) is_interior &= is_inside(p, &row[r], &corners[c], 0);
+        const bool stays = in_place && is_interior;
+        global const number *lhs = (global const number *)a->lhs + is_one_run * first;
+        EACH(r, ROWS) strip->start[r] = stays ? lhs + row[r].lhs : to + r * PITCH;
+        strip->is_scattered = stays && !is_one_run;
+        if (stays) continue;
+        if (in_runs) copy_runs(a, row, first, end, channels, to);
+        for (long k = 0; k < end - first && !in_runs; k++)
             if (is_interior)
                 EACH(r, ROWS)
-                    to[r * PITCH + k] = VALUE(LHS, a->lhs[start[r] + term[k].lhs], row[r].zero);
+                    to[r * PITCH + k] = VALUE(LHS, a->lhs[row[r].lhs + term[k].lhs], row[r].zero);
             else EACH(r, ROWS) to[r * PITCH + k] = lhs_at(a, &row[r], &term[k], true);
     }
 }
 
-INLINE void multiply(const int rows, const int panels, global const number *lhs,
-                     global const Line *panel, size_t apart, idx terms, global Totals *totals,
-                     idx pitch, bool is_first)
+// `rows` rows of a strip, from `top` on, by one or two panels.
+INLINE void multiply(const int rows, const int panels, const Strip *strip, int top,
+                     const signed_idx *offsets, global const Line *panel, size_t apart, long terms,
+                     global Totals *totals, idx pitch, bool is_first)
 {
 #define EACH_SUM EACH(r, ROWS) EACH(j, 2) if (r < rows && j < panels)
+#define ADD_TERMS(at) for (long k = 0; k < terms; k++, panel++) \
+        EACH_SUM sum[r][j] = multiply_add_lanes((Line)lhs[r][at], panel[j * apart], sum[r][j])
     Line sum[ROWS][2];
-    EACH_SUM sum[r][j] = 0;
-    for (idx k = 0; k < terms; k++, lhs++, panel++)
-        EACH_SUM sum[r][j] = multiply_add_lanes((Line)lhs[r * PITCH], panel[j * apart], sum[r][j]);
+    global const number *lhs[ROWS];
+    EACH_SUM sum[r][j] = 0, lhs[r] = strip->start[top + r];
+    if (!QUANTIZED && SIZE >= 4 && strip->is_scattered) {
+        ADD_TERMS(offsets[k]);
+    } else {
+        _Pragma("unroll 2") ADD_TERMS(k);
+    }
     EACH_SUM totals[r * pitch + j] = (is_first ? 0 : totals[r * pitch + j]) + to_totals(sum[r][j]);
 }
 
 // A block is `height` x `width` results. `packed` is all of rhs in panels, if `is_packed`, and
 // rhs's offsets then count its `Line`s. Each task has `room` Lines of `workspace`.
-kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx is_packed,
+kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx in_place, idx is_packed,
                    global const Line *packed, global Line *workspace, idx room)
 {
     const Arguments a = ARGUMENTS;
@@ -135,7 +151,9 @@ kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx is_packed,
         idx first = 0;
         do {
             const idx end = LESSER(first + DOT_BLOCK, product.depth);
-            copy_rows(&a, row, (rows + ROWS - 1) / ROWS * ROWS, first, end, copied);
+            Strip strips[MAX_HEIGHT / ROWS];
+            signed_idx offsets[DOT_BLOCK];
+            find_strips(&a, row, rows, first, end, in_place, offsets, copied, strips);
             for (int c = 0; c < columns; c += 2 * PANEL) {
                 const size_t apart = is_packed ? product.depth : DOT_BLOCK;
                 const int panels = columns - c > PANEL ? 2 : 1;
@@ -144,8 +162,8 @@ kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx is_packed,
                 for (int j = 0; j < panels && !is_packed; j++)
                     copy_panel(&a, &at, left + c + j * PANEL, first, end, panel + j * apart);
 #define MULTIPLY(rows, panels, j) \
-    multiply(rows, panels, copied + r * PITCH, terms + j * apart, apart, end - first, \
-             totals + r * pitch + c / PANEL + j, pitch, !first)
+    multiply(rows, panels, strips + r / ROWS, r % ROWS, offsets, terms + j * apart, apart, \
+             end - first, totals + r * pitch + c / PANEL + j, pitch, !first)
                 const int whole = (rows + ROWS / 2) / ROWS * ROWS;  // a few left over go singly
                 if (TWO_PANELS && panels == 2)
                     for (int r = 0; r < whole; r += ROWS) MULTIPLY(ROWS, 2, 0);

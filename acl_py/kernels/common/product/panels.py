@@ -7,12 +7,14 @@ from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.exact import DOT_BLOCK
 from acl_py.kernels.common.product.geometry import (
     DST,
+    LHS,
     RHS,
     Family,
     Product,
     is_quantized,
     names,
     number_size,
+    operands,
 )
 from acl_py.kernels.core.job import Job, Program
 from acl_py.kernels.core.plan import Plan, Value, tasks
@@ -40,13 +42,14 @@ def panels(family: Family) -> Variant:
             is_reused = product.height > height or names(job.config)[RHS] in job.constants
             if is_reused and product.depth and not is_quantized(job.config):
                 product, packed = _packed(job, plan, program, product)
-            own = height, width, product.runs_down(DST), packed is not None, packed or workspace
+            flags = product.runs_down(DST), _stays(job, product), packed is not None
+            own = height, width, *flags, packed or workspace
             arguments = *product.arguments(job, plan), *own, workspace, room
             plan.launch(program, "panels", count, *arguments, group=1)
 
     return Variant(
         name="panels",
-        summary="A core copies a block of rows, and multiplies it by panels of columns.",
+        summary="A core multiplies a block of rows by panels of columns, in vector registers.",
         programs=(program,),
         plan=plan,
         cost=lambda job: sum(_seconds(job, each) for each in family.products(job.config)),
@@ -65,6 +68,13 @@ def _block(job: Job[Any], product: Product) -> tuple[int, int, int]:
             across += 1
     height, width = ceildiv(product.height, down), ceildiv(product.width, across)
     return round_up(height, _ROWS), round_up(width, _PANEL), count
+
+
+def _stays(job: Job[Any], product: Product) -> bool:
+    """Whether lhs is read in place: it needs no conversion, and a row has few cache lines."""
+    _, (*_, channels), (*_, step), _ = product.regions[LHS]
+    is_number = operands(job.config)[LHS].dtype.itemsize == number_size(job.config)
+    return is_number and (step == 1 or channels < _PANEL)
 
 
 def _room(height: int, width: int) -> int:
