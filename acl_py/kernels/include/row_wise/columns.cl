@@ -15,16 +15,37 @@ INLINE void shift_lanes(Values x, Values centres, bool to_terms, idx width)
     }
 }
 
+// The totals of terms `first` to `first + 8` of rows that are neighbours in src, with no copy.
+INLINE void totals_of_8(Values to, global const bits *restrict src, const Layout *layout,
+                        idx top_row, idx width, idx first)
+{
+    const idx start = locate(&layout->rows, top_row).of[SRC];
+    global const bits *from[8];
+    _Pragma("unroll") for (int i = 0; i < 8; i++)
+        from[i] = src + (idx)(start + locate(&layout->along, first + i).of[SRC]);
+#define TWO(i) COMBINE(TOTAL_BY, to_value(from[i][k]), to_value(from[i + 1][k]))
+    EACH(k, width) {
+        const value a = TWO(0), b = TWO(2), c = TWO(4), d = TWO(6);
+        const value left = COMBINE(TOTAL_BY, a, b), right = COMBINE(TOTAL_BY, c, d);
+        to[k] = COMBINE(TOTAL_BY, left, right);
+    }
+}
+
 // Leaves each row's total at the bottom of `stack`, which holds finished subtrees, `pitch` apart.
 INLINE void lane_totals(int s, global value *stack, idx pitch, global value *centres,
                         global const bits *src, const Layout *layout, idx top_row, idx width,
                         idx first, idx count)
 {
     global value *top = stack;
-    for (idx i = 0; i < count; i++, top += pitch) {
-        load(top, src, locate(&layout->along, first + i), &layout->rows, top_row, width);
+    const bool is_dense =
+        !MAPS && step_of(&layout->rows, SRC) == 1 && run_from(&layout->rows, top_row) >= width;
+    for (idx i = 0; i < count; top += pitch) {
+        const int levels = is_dense && count - i >= 8 ? 3 : 0;
+        if (levels) totals_of_8(top, src, layout, top_row, width, first + i);
+        else load(top, src, locate(&layout->along, first + i), &layout->rows, top_row, width);
         if (MAPS && s == TOTAL) shift_lanes(top, centres, true, width);
-        for (idx pairs = i; i + 1 < count ? pairs & 1 : top > stack; pairs >>= 1, top -= pitch)
+        idx pairs = i >> levels;
+        for (i += 1 << levels; i < count ? pairs & 1 : top > stack; pairs >>= 1, top -= pitch)
             combine_lanes(BY(s), top - pitch, top, width);
     }
     if (!count) EACH(k, width) stack[k] = neutral(BY(s));
