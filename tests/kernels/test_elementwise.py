@@ -182,6 +182,18 @@ def test_float_division_is_exact(operation):
     check_operation(acl.ArithmeticKernel, "float32", operation)
 
 
+@pytest.mark.parametrize("operation", ["fmod", "remainder"])
+def test_a_remainder_is_exact_where_the_quotient_rounds_to_a_whole_or_half(operation):
+    random = np.random.default_rng(0)
+    divisors = np.ldexp(random.uniform(-1, 1, 4096), random.integers(-140, 100, 4096))
+    halves = random.integers(-(2**25), 2**25, 4096) >> random.integers(0, 25, 4096)
+    rhs = np.tile(divisors.astype("float32"), (3, 1))
+    lhs = (rhs * (halves / 2)).astype("float32")
+    lhs[:2] = np.nextafter(lhs[:2], np.float32([[-np.inf], [np.inf]]))
+    result = getattr(acl, operation)(lhs, rhs)
+    np.testing.assert_array_equal(result.view("u4"), getattr(np, operation)(lhs, rhs).view("u4"))
+
+
 def test_a_float_saturates_as_an_integer():
     values = np.array([np.nan, np.inf, -np.inf, 2.0**31, -3e9, 2.9, -2.9], np.float32)
     high, low = 2**31 - 1, -(2**31)

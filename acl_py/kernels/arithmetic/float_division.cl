@@ -36,3 +36,22 @@ INLINE number division(number x, number y)
     if (times == 0) return copysign(times, exact_divide(x, y));
     return times - below > 0.5f ? below + 1 : below;
 }
+
+#if OPERATION == FMOD || OPERATION == REMAINDER
+// The same with no branch, for a finite divisor and a quotient that is within one of an integer.
+INLINE bool is_near(number x, number y)
+{
+    return (exact_divide(absolute(x), absolute(y)) < 0x1p23f) & (absolute(y) < INFINITY);
+}
+
+INLINE number near_remainder(number x, number y)
+{
+    const number top = absolute(x), bottom = absolute(y);
+    const number over = multiply_add(-nearest_integer(exact_divide(top, bottom)), bottom, top);
+    const number rest = times_sign(over < 0 ? over + bottom : over, x);
+    if (OPERATION == FMOD) return rest;
+    return rest == 0 ? times_sign(0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
+}
+#define APPLY_USUAL(a, b) to_bits(near_remainder(to_number(a), to_number(b)))
+#define IS_UNUSUAL(a, b) !is_near(to_number(a), to_number(b))
+#endif

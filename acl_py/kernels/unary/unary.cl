@@ -87,8 +87,8 @@ INLINE number evaluate(number x)
 #elif OPERATION == LOG1P
     return exact_log1p(x);
 #elif OPERATION == SIN || OPERATION == COS
-#define APPLY_USUAL(a) one_nan(to_bits(sin_or_cos(to_number(a), OPERATION == COS, false)))
-#define IS_UNUSUAL(a) is_huge_angle(to_number(a))
+#define APPLY_USUAL(a, b) one_nan(to_bits(sin_or_cos(to_number(a), OPERATION == COS, false)))
+#define IS_UNUSUAL(a, b) is_huge_angle(to_number(a))
     return sin_or_cos(x, OPERATION == COS, true);
 #elif OPERATION == ARCTAN
     return exact_atan(x);

@@ -17,16 +17,18 @@
 INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source restrict b,
                        Source restrict c, idx length AND_PARAMETERS)
 {
-    // An operator whose slow path would stop this from being vectorised defines APPLY_USUAL(a),
-    // which lacks that path, and IS_UNUSUAL(a).
+    // An operator whose slow path would stop this from being vectorised defines APPLY_USUAL(a, b),
+    // which lacks that path, and IS_UNUSUAL(a, b).
 #ifdef APPLY_USUAL
+#define ON_INPUTS(macro) macro(load(a, i, SIZE_1), INPUTS > 1 ? load(b, i, SIZE_2) : 0)
+#define APPLY_ANY(x, y) apply(x, y, 0)
     uint unusual = 0;
     LINE for (idx i = 0; i < length; i++) {
-        store(dst, i, SIZE_0, APPLY_USUAL(load(a, i, SIZE_1)));
-        unusual |= IS_UNUSUAL(load(a, i, SIZE_1));
+        store(dst, i, SIZE_0, ON_INPUTS(APPLY_USUAL));
+        unusual |= ON_INPUTS(IS_UNUSUAL);
     }
     if (unusual) ONCE for (idx i = 0; i < length; i++)
-        if (IS_UNUSUAL(load(a, i, SIZE_1))) store(dst, i, SIZE_0, apply(load(a, i, SIZE_1), 0, 0));
+        if (ON_INPUTS(IS_UNUSUAL)) store(dst, i, SIZE_0, ON_INPUTS(APPLY_ANY));
 #else
     LINE for (idx i = 0; i < length; i++) {
         const ulong x = INPUTS > 0 ? load(a, i, SIZE_1) : 0;

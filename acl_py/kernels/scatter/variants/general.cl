@@ -45,7 +45,27 @@ kernel void sort_alone(global const void *indices, Walk batch, idx count, Indexi
     }
 }
 
-#define STRIP 32
+#define STRIP (GPU ? 32 : 128)
+
+#if KIND == FLOAT && !GPU
+// A dense strip's means in loops that vectorise, unless a sum is not finite. Says whether it did.
+INLINE bool average_finite(global bits *restrict to, global const bits *restrict updates,
+                           global const idx2 *pairs, idx most, idx offset, long width)
+{
+    number sum[STRIP];
+    idx terms = 0;
+    for (long j = 0; j < width; j++) sum[j] = to_number(INCLUDE_SELF ? to[j] : 0);
+    for (; terms < most && pairs[terms].x == pairs[0].x; terms++) {
+        global const bits *from = updates + (idx)(pairs[terms].y + offset);
+        for (long j = 0; j < width; j++) sum[j] += to_number(from[j]);
+    }
+    uint overflows = 0;
+    for (long j = 0; j < width; j++) overflows |= !(absolute(sum[j]) < INFINITY);
+    for (long j = 0; j < width && !overflows; j++)
+        to[j] = to_bits(exact_divide(sum[j], terms + INCLUDE_SELF));
+    return !overflows;
+}
+#endif
 
 // Each work-item at the first pair of a run takes a strip of one of the block's rows through it.
 kernel void average(global const bits *updates, global bits *dst, global const idx2 *pairs,
@@ -59,6 +79,12 @@ kernel void average(global const bits *updates, global bits *dst, global const i
         const idx first = split(&row, &per_row) * STRIP, width = min((idx)STRIP, length - first);
         const Offsets within = locate(&rows, row);
         const idx to = locate(&places, slot).of[DST] + within.of[DST] + first * dst_step;
+#if KIND == FLOAT && !GPU
+        const idx offset = within.of[UPDATES] + first;
+        if (dst_step == 1 && updates_step == 1 &&
+            average_finite(dst + to, updates, pairs + i, count - i, offset, width))
+            continue;
+#endif
         Tally tally[STRIP];
         for (idx j = 0; j < width; j++) tally[j] = begin_tally(dst[to + j * dst_step]);
         for (; i < count && pairs[i].x == slot; i++) {

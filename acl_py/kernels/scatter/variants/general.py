@@ -18,10 +18,10 @@ from acl_py.kernels.scatter.geometry import (
 _PROGRAM = Program(Path(__file__).with_suffix(".cl"), reduce_macros, wide=True)
 
 _MOST_DIGIT_BITS = 11  # a core's cache holds the end of so many digits' runs
-_STRIP = 32  # as in general.cl
+_GPU_STRIP, _CPU_STRIP = 32, 128  # as in general.cl
 
 
-def _plan_mean(shape: ScatterGeometry, plan: Plan) -> None:
+def _plan_mean(shape: ScatterGeometry, plan: Plan, strip: int) -> None:
     updates, indices, dst = operands(plan)
     key_bits = shape.slots.bit_length()
     passes = ceildiv(key_bits, _MOST_DIGIT_BITS)
@@ -31,7 +31,7 @@ def _plan_mean(shape: ScatterGeometry, plan: Plan) -> None:
     sorting: tuple[Value, ...] = (indices, shape.batch, shape.count, shape.to_slot, *pairs, *digits)
     plan.launch(_PROGRAM, "sort_alone", 1, *sorting, group=1)
     rows, (length, steps) = shape.block.rows()
-    per_row = ceildiv(length, _STRIP)
+    per_row = ceildiv(length, strip)
     runs: tuple[Value, ...] = (updates, dst, pairs[passes % 2], shape.count, shape.places)
     blocks: tuple[Value, ...] = (
         rows,
@@ -47,7 +47,7 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
     shape = ScatterGeometry(job)
     if job.config.reduction == "mean":
         if shape.count:
-            _plan_mean(shape, plan)
+            _plan_mean(shape, plan, _GPU_STRIP if job.gpu else _CPU_STRIP)
         return
     targets = (shape.batch, shape.count, shape.to_dst, shape.dst_start)
     arguments = (*operands(plan), *targets, shape.block, shape.width)
