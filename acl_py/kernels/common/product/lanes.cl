@@ -4,6 +4,7 @@
 
 #if defined(__clang__) && !GPU && !SIMULATOR
 #define CLANG_ON_CPU
+#define AS(type, x) __builtin_astype(x, type)
 #define VECTORIZE _Pragma("clang loop vectorize_width(16) interleave_count(1)")
 #else
 #define VECTORIZE
@@ -45,7 +46,7 @@ INLINE Totals to_totals(Line sum)
 #if !QUANTIZED
     return sum;
 #elif defined(CLANG_ON_CPU)
-    return __builtin_astype(__builtin_convertvector(sum, int16), uint16);
+    return AS(uint16, __builtin_convertvector(sum, int16));
 #else
     return as_uint16(convert_int16(sum));
 #endif
@@ -84,7 +85,6 @@ INLINE void store_stepping(const Arguments *a, const Offsets at, global const To
 // The commonest epilogues, in a third of the instructions that the compiler makes of `finish`.
 #define FINISHES_LINES
 typedef int16 __attribute__((aligned(4))) LineBits;
-#define AS(type, x) __builtin_astype(x, type)
 // It orders floats as signed integers, and is its own inverse.
 #define FLIPPED(x) ((x) ^ ((x) >> 31 & INT_MAX))
 

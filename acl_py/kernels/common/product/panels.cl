@@ -1,7 +1,7 @@
 // For CPUs. A task takes a block of results at a time. For each block of terms it multiplies ROWS
 // rows of lhs in vector registers by each panel of PANEL columns of rhs.
 
-#include "lanes.cl"
+#include "factors.cl"
 
 #define PANEL 16
 // Whether the registers hold ROWS rows of two panels. PoCL may compile for less than it reports.
@@ -23,14 +23,21 @@ INLINE void copy_panel(const Arguments *a, const Offsets *at, idx left, idx firs
         column[c] = column_at(a, at, LESSER(left + c, p->width - 1));
         zero.lane[c] = column[c].zero;
     }
-    for (idx k = first; k < end; k++, to++) {
-        const Term term = term_at(p, k);
-        if (left + PANEL <= p->width)
-            *to = load_line(a, RHS, a->rhs + (idx)(column[0].rhs + term.rhs), p->step[RHS],
+    for (idx k = first; k < end; k += PACKING, to++) {
+        const bool is_whole = left + PANEL <= p->width;
+#if PACKING == 2
+        if (is_whole && p->step[RHS] == 1)
+            *to = load_pairs(a, column[0].rhs, k, k + 1 < end, zero.whole);
+#else
+        if (is_whole)
+            *to = load_line(a, RHS, a->rhs + (idx)(column[0].rhs + term_at(p, k).rhs), p->step[RHS],
                             zero.whole);
-        else
+#endif
+        else EACH(i, PACKING) {
+            const Term term = term_at(p, k + i);
             for (int c = 0; c < PANEL; c++)
-                ((global number *)to)[c] = rhs_at(a, &column[c], &term, true);
+                ((global Factor *)to)[c * PACKING + i] = rhs_at(a, &column[c], &term, k + i < end);
+        }
     }
 }
 
@@ -49,7 +56,7 @@ kernel void pack(Product product, global const Stored *restrict rhs, global Line
 
 // A run is the channels of one tap, which are padding or not together.
 INLINE void copy_runs(const Arguments *a, const Row *row, idx first, idx end, idx channels,
-                      global number *restrict to)
+                      global Factor *restrict to)
 {
     for (idx k = first, run; k < end; k += run, to += run) {
         const Term term = term_at(a->product, k);
@@ -67,12 +74,12 @@ INLINE void copy_runs(const Arguments *a, const Row *row, idx first, idx end, id
 }
 
 // ROWS rows of lhs, in place or copied. Unless `is_scattered`, a row's terms are neighbours.
-typedef struct { global const number *start[ROWS]; bool is_scattered; } Strip;
+typedef struct { global const Factor *start[ROWS]; bool is_scattered; } Strip;
 
 // Terms `first` to `end` of some rows of lhs. With `in_place`, a strip that meets no padding is not
 // copied, and if it is scattered its terms are at `offsets`.
 INLINE void find_strips(const Arguments *a, const Row *row, int rows, idx first, idx end,
-                        bool in_place, signed_idx *offsets, global number *restrict to,
+                        bool in_place, signed_idx *offsets, global Factor *restrict to,
                         Strip *strip)
 {
     const Product *p = a->product;
@@ -93,7 +100,7 @@ INLINE void find_strips(const Arguments *a, const Row *row, int rows, idx first,
         bool is_interior = true;
         EACH(r, ROWS) EACH(c, 2) is_interior &= is_inside(p, &row[r], &corners[c], 0);
         const bool stays = in_place && is_interior;
-        global const number *lhs = (global const number *)a->lhs + is_one_run * first;
+        global const Factor *lhs = (global const Factor *)a->lhs + is_one_run * first;
         EACH(r, ROWS) strip->start[r] = stays ? lhs + row[r].lhs : to + r * PITCH;
         strip->is_scattered = stays && !is_one_run;
         if (stays) continue;
@@ -112,17 +119,17 @@ INLINE void multiply(const int rows, const int panels, const Strip *strip, int t
                      global Totals *totals, idx pitch, bool is_first)
 {
 #define EACH_SUM EACH(r, ROWS) EACH(j, 2) if (r < rows && j < panels)
-#define ADD_TERMS(at) for (long k = 0; k < terms; k++, panel++) \
-        EACH_SUM sum[r][j] = multiply_add_lanes((Line)lhs[r][at], panel[j * apart], sum[r][j])
-    Line sum[ROWS][2];
-    global const number *lhs[ROWS];
+#define ADD_TERMS(at) for (long k = 0; k * PACKING < terms; k++, panel++) \
+        EACH_SUM sum[r][j] = add_products(sum[r][j], lhs[r], at, panel[j * apart])
+    Sums sum[ROWS][2];
+    global const Factor *lhs[ROWS];
     EACH_SUM sum[r][j] = 0, lhs[r] = strip->start[top + r];
     if (!QUANTIZED && SIZE >= 4 && strip->is_scattered) {
         ADD_TERMS(offsets[k]);
     } else {
         _Pragma("unroll 2") ADD_TERMS(k);
     }
-    EACH_SUM totals[r * pitch + j] = (is_first ? 0 : totals[r * pitch + j]) + to_totals(sum[r][j]);
+    EACH_SUM totals[r * pitch + j] = (is_first ? 0 : totals[r * pitch + j]) + TOTALS_OF(sum[r][j]);
 }
 
 // A block is `height` x `width` results. `packed` is all of rhs in panels, if `is_packed`, and
@@ -135,7 +142,7 @@ kernel void panels(PRODUCT, idx height, idx width, idx dst_down, idx in_place, i
     global Line *own = workspace + get_global_id(0) * (size_t)room;
     global Totals *totals = (global Totals *)own;
     global Line *panel = own + height * pitch;
-    global number *copied = (global number *)(panel + 2 * DOT_BLOCK);
+    global Factor *copied = (global Factor *)(panel + 2 * DOT_BLOCK);
     const idx down = (product.height + height - 1) / height,
               across = (product.width + width - 1) / width;
     const idx2 blocks = share(product.count * across * down, get_global_id(0), get_global_size(0));
