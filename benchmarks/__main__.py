@@ -7,6 +7,7 @@ import platform
 import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,10 @@ import acl_py as acl
 from benchmarks import tables, timing, workers
 from benchmarks.case import CORES
 from benchmarks.floor import copy_rate
-from benchmarks.host import host_rows
+from benchmarks.host import host_rows, model_host_rows
+from benchmarks.libraries import PEERS, open_peers
 from benchmarks.models import model_rows
-from benchmarks.peers import PEERS, Peer, open_peers
+from benchmarks.peers import Peer
 from benchmarks.results import Row, Run
 from benchmarks.runner import Runner
 from benchmarks.suites import SUITES, Selection, sweep_tasks
@@ -60,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
         "--peers",
         nargs="+",
         choices=[*PEERS, "none"],
-        help="default: numpy and torch on a CPU, and all but numpy on a GPU, where installed",
+        help="default: numpy and torch on a CPU, and torch, jax and cupy on a GPU, where installed",
     )
     add(
         "--scale",
@@ -110,7 +112,9 @@ def _start(
         host=f"{_processor()}, {CORES} cores, {platform.system()}",
         versions={"Python": platform.python_version(), "pyopencl": cl.VERSION_TEXT}
         | {
-            library.__name__: str(getattr(library, "__version__", "unknown"))
+            library.__name__: str(
+                getattr(library, "__version__", None) or version(library.__name__)
+            )
             for library in libraries
         },
         copy_rate=None if device.kind == "cpu" else copy_rate(device),
@@ -175,7 +179,8 @@ def main(argv: Sequence[str]) -> int:
     sweep = list(sweep_tasks(wanted, max(options.scale))) if "sweep" in options.suite else []
     if not (sweep or any(scaled.values()) or {"host", "models"} & {*options.suite}):
         parser.error("no row matches")
-    peers, absent = open_peers(options.peers, on_cpu) if "workloads" in options.suite else ({}, {})
+    has_peers = {"workloads", "models"} & {*options.suite}
+    peers, absent = open_peers(options.peers, device) if has_peers else ({}, {})
     variants = [] if options.variants is None else options.variants or ["*"]
 
     console = Console(markup=False, highlight=False, emoji=False)
@@ -193,16 +198,18 @@ def main(argv: Sequence[str]) -> int:
         rows = Runner(device, run.copy_rate, peers, variants).run(tasks)
     collect(rows, sum(map(len, tasks)))
     if "models" in options.suite:
-        collect(model_rows(device, wanted), None)
+        collect(model_rows(device, wanted, peers.get("tinygrad")), None)
     for scale in run.scales or scaled:
         _show(console, tables.scale_tables(run, scale))
     if sweep:
-        numpy = {"numpy": Peer(on_cpu)}
+        numpy = {"numpy": Peer(device)}
         collect(Runner(device, run.copy_rate, numpy, variants).run(sweep), len(sweep))
         _show(console, tables.sweep_tables(run))
     if "host" in options.suite:
         collect(host_rows(device, options.device, wanted), None)
-        _show(console, tables.host_tables(run))
+    if "models" in options.suite:
+        collect(model_host_rows(device, options.device, wanted), None)
+    _show(console, tables.host_tables(run))
     _show(console, tables.closing_tables(run))
     return int(any(row.our_errors for row in run.rows))
 

@@ -46,7 +46,7 @@ class Idiom:
 class Operator:
     """A kernel class and its one-call function, by name, and how the peers do the same.
 
-    `idioms` gives them by library: "numpy", "torch", "torch-compile", "jax" or "cupy".
+    `idioms` gives them by a peer's `family`.
     `indices` is the position of the operand that holds indices.
     `least_bytes` is the fewest bytes that must move, by default each operand once.
     """

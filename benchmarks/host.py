@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import numpy as np
 import acl_py as acl
 from benchmarks import floor
 from benchmarks.case import Case, dense
+from benchmarks.models import exported, inputs_of
 from benchmarks.ours import Resident, attempt
 from benchmarks.results import WRONG, Row, Timing
 from benchmarks.timing import Timer, in_turn, measure
@@ -27,6 +29,7 @@ _BARE_LAUNCHES_FOR_EACH = 3
 _FUNCTION_ALLOWANCE = 25e-6
 _IMPORT_LIMIT = 0.1
 _OPERATOR_LIMIT = 30e-6
+_READY_LIMITS, _NEW_LENGTH_LIMIT = (30.0, 2.0), 0.02
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "tensor-add": lambda x, y: x + y,
     "tensor-scalar": lambda x, y: x * 2.0,
@@ -41,6 +44,14 @@ _TIME_IMPORT = """
 import time, numpy
 start = time.perf_counter()
 import acl_py
+print(time.perf_counter() - start)
+"""
+_TIME_SESSION = """
+import sys, time, numpy
+start = time.perf_counter()
+from acl_py.onnx import Session
+session = Session(sys.argv[1], device=sys.argv[2] or None)
+session.run(None, {"pixel_values": numpy.zeros((1, 3, 224, 224), "float32")})
 print(time.perf_counter() - start)
 """
 
@@ -64,7 +75,7 @@ def host_rows(
     }
     for name, timing in in_turn(timers).items():
         yield _row(name, timing, _OPERATOR_LIMIT)
-    seen = set()
+    seen, named = set(), [device_name] if device_name else []
     for series, make in SWEEPS.items():
         case = make(_ELEMENTS)
         name = case.operator.function_name
@@ -78,7 +89,32 @@ def host_rows(
             except Exception as error:
                 yield _row(name, Timing.failed(error))
         if any(wanted(f"{name}:first-{state}") for state in _CACHE_STATES):
-            yield from _first_calls(name, series, device_name)
+            yield from _first_calls(name, ["-m", "benchmarks.first_call", series, *named])
+
+
+def model_host_rows(
+    device: acl.Device, device_name: str | None, wanted: Callable[[str], bool]
+) -> Iterator[Row]:
+    """How long a model takes to load and run once, and what a new sequence length adds to a run."""
+    from acl_py.onnx import Session
+
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        path = Path(folder, "model.onnx")
+        if any(wanted(f"resnet50:first-{state}") for state in _CACHE_STATES):
+            exported("resnet50", path)
+            arguments = ["-c", _TIME_SESSION, str(path), device_name or ""]
+            yield from _first_calls("resnet50", arguments, _READY_LIMITS)
+        if wanted("minilm-new-length"):
+            exported("minilm", path, any_length=True)
+            session, feed = Session(path, device=device), inputs_of("minilm", 1)
+
+            def run(length: int) -> float:
+                start = time.perf_counter()
+                session.run(None, {name: each[:, :length] for name, each in feed.items()})
+                return time.perf_counter() - start
+
+            extra = [run(length) - min(run(length), run(length)) for length in range(8, 24)]
+            yield _row("minilm-new-length", Timing(statistics.median(extra)), _NEW_LENGTH_LIMIT)
 
 
 def _row(name: str, timing: Timing, limit: float | None = None) -> Row:
@@ -133,13 +169,14 @@ def _time_operator(apply: Callable[[Any, Any], Any], device: acl.Device) -> Timi
     return Timing(measure(call, lambda result: device.queue.finish(), clock=time.thread_time))
 
 
-def _first_calls(name: str, series: str, device_name: str | None) -> Iterator[Row]:
-    arguments = ["-m", "benchmarks.first_call", series, *([device_name] if device_name else [])]
+def _first_calls(
+    name: str, arguments: list[str], limits: tuple[float | None, ...] = (None, None)
+) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         caches = {variable: tempfile.mkdtemp(dir=folder) for variable in _CACHES}
-        for state in _CACHE_STATES:
+        for state, limit in zip(_CACHE_STATES, limits, strict=True):
             timing = attempt(functools.partial(_time_process, arguments, caches), state)
-            yield _row(f"{name}:first-{state}", timing)
+            yield _row(f"{name}:first-{state}", timing, limit)
 
 
 def _time_import() -> Timing:

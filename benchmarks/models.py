@@ -16,7 +16,7 @@ from benchmarks import timing
 from benchmarks.case import CORES, Array
 from benchmarks.ours import attempt
 from benchmarks.peers import Torch
-from benchmarks.results import WRONG, Row, Timing
+from benchmarks.results import OPENCL_PEERS, WRONG, Row, Timing
 
 _IMAGES: dict[str, tuple[int, ...]] = {"pixel_values": (3, 224, 224)}
 _SMALL = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12}
@@ -43,7 +43,7 @@ MODELS: dict[str, tuple[str, dict[str, Any], dict[str, tuple[int, ...]]]] = {
 _TOLERANCE = 1e-4  # of the largest result: too little for TF32
 
 
-def exported(name: str, path: Path) -> Any:
+def exported(name: str, path: Path, *, any_length: bool = False) -> Any:
     """The model as PyTorch runs it. It is written to `path` in ONNX."""
     import torch
     import transformers
@@ -58,7 +58,7 @@ def exported(name: str, path: Path) -> Any:
         export.export_decoder(model, path, dynamo=False)
         return export.Decoder(model)
     inputs = {key: torch.from_numpy(each) for key, each in inputs_of(name, 2).items()}
-    axes = {key: {0: "batch"} for key in inputs}
+    axes = {key: {0: "batch"} | ({1: "length"} if any_length else {}) for key in inputs}
     export.export(module := export.First(model), inputs, ["output"], axes, path, dynamo=False)
     return module
 
@@ -74,7 +74,7 @@ def inputs_of(name: str, batch: int) -> dict[str, Array]:
     return arrays
 
 
-def model_rows(device: acl.Device, wanted: Callable[[str], bool]) -> Iterator[Row]:
+def model_rows(device: acl.Device, wanted: Callable[[str], bool], tinygrad: Any) -> Iterator[Row]:
     from acl_py.onnx import Session
 
     batches = {"single": 1, "batch": 8 if device.kind == "cpu" else 32}
@@ -87,10 +87,12 @@ def model_rows(device: acl.Device, wanted: Callable[[str], bool]) -> Iterator[Ro
             for group in groups:
                 feed = inputs_of(name, batches[group])
                 row = Row(suite="workloads", name=f"model-{name}-{group}", group=f"models, {group}")
-                yield _measured(row, session, module, path, feed)
+                yield _measured(row, session, module, path, feed, tinygrad)
 
 
-def _measured(row: Row, session: Any, module: Any, path: Path, feed: dict[str, Array]) -> Row:
+def _measured(
+    row: Row, session: Any, module: Any, path: Path, feed: dict[str, Array], tinygrad: Any
+) -> Row:
     device = session.device
     tensors = {key: acl.Tensor.from_numpy(each, device=device) for key, each in feed.items()}
     expected = [session.run(None, tensors) for _ in range(2)][-1][0].numpy()
@@ -104,7 +106,8 @@ def _measured(row: Row, session: Any, module: Any, path: Path, feed: dict[str, A
         def checked() -> Any:
             result = (call := prepare())()
             first = result[0] if isinstance(result, list | tuple) else result
-            error = np.abs(np.asarray(first.cpu() if hasattr(first, "cpu") else first) - expected)
+            first = first.cpu() if hasattr(first, "cpu") else first
+            error = np.abs((first.numpy() if hasattr(first, "numpy") else first) - expected)
             return call if error.max() <= _TOLERANCE * np.abs(expected).max() else None
 
         def time() -> Timing:
@@ -113,20 +116,23 @@ def _measured(row: Row, session: Any, module: Any, path: Path, feed: dict[str, A
 
         return lambda: attempt(time, how)
 
-    torch = (eager := Torch(device.kind == "cpu")).library
+    torch = (eager := Torch(device)).library
     call = functools.partial(module.to(eager._device), *map(eager._upload, feed.values()))
     timers = {"ours": ours, "torch": peer("eager", lambda: call, eager._wait)}
     if device.kind == "cpu":
         timers["onnxruntime"] = peer("run", lambda: _onnx_runtime(path, feed), lambda _: None)
     else:
         timers["torch-graph"] = peer("CUDA graph", lambda: _captured(torch, call), eager._wait)
+    if tinygrad:
+        timers["tinygrad"] = peer("OnnxRunner", lambda: tinygrad.model(path, feed), tinygrad._wait)
     with torch.inference_mode(), torch.device(eager._device):
         peers = timing.in_turn(timers)
     own = peers.pop("ours")
     if all(each.error for each in peers.values()):
         own = Timing(how=own.how, error=WRONG)
+    rivals = [name for name in peers if name not in OPENCL_PEERS]
     operands = ", ".join(f"{a.dtype}[{'x'.join(map(str, a.shape))}]" for a in feed.values())
-    return attrs.evolve(row, operands=operands, ours=own, peers=peers, rivals=[*peers])
+    return attrs.evolve(row, operands=operands, ours=own, peers=peers, rivals=rivals)
 
 
 def _onnx_runtime(path: Path, feed: dict[str, Array]) -> Callable[[], Any]:

@@ -44,7 +44,7 @@ def _workloads(run: Run, scale: float) -> Table:
             "peer": duration(rival),
             "ratio": times(row.ratio),
             "which peer": row.rival or "-",
-        }
+        } | ({"against OpenCL": times(row.opencl_ratio)} if row.opencl_ratio else {})
 
     title = f"Workloads at scale {scale:g} (ms)"
     return Table(title, list(map(cells, rows)), ("operands", "which peer"))

@@ -32,7 +32,7 @@ class Peer:
     kinds: ClassVar[tuple[str, ...]] = ("cpu",)
     repeatable: ClassVar[bool] = True
 
-    def __init__(self, on_cpu: bool) -> None:
+    def __init__(self, device: acl.Device) -> None:
         self.library: Any = importlib.import_module(self.module)
 
     def time(self, case: Case, expected: Array, only: str | None = None) -> Timing | None:
@@ -157,10 +157,10 @@ class CuPy(Peer):
     kinds = ("gpu",)
     repeatable = False
 
-    def __init__(self, on_cpu: bool) -> None:
-        if on_cpu:
+    def __init__(self, device: acl.Device) -> None:
+        if device.kind == "cpu":
             raise RuntimeError("CuPy runs only on a GPU")
-        super().__init__(on_cpu)
+        super().__init__(device)
         self._wait(None)
 
     def _download(self, array: Any) -> Array:
@@ -176,11 +176,11 @@ class Torch(Peer):
     kinds: ClassVar[tuple[str, ...]] = ("cpu", "gpu")
     repeatable = False
 
-    def __init__(self, on_cpu: bool) -> None:
+    def __init__(self, device: acl.Device) -> None:
         # A pool of compilers would still be starting up, on our cores, while we time.
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
-        super().__init__(on_cpu)
-        self._device = "cpu" if on_cpu else "cuda"
+        super().__init__(device)
+        self._device = "cpu" if device.kind == "cpu" else "cuda"
         self.library.set_num_threads(CORES)
         backends = self.library.backends
         backends.cuda.matmul.allow_tf32 = backends.cudnn.allow_tf32 = False
@@ -245,11 +245,11 @@ class Jax(Peer):
     kinds = ("gpu",)
     repeatable = False
 
-    def __init__(self, on_cpu: bool) -> None:
+    def __init__(self, device: acl.Device) -> None:
         # Otherwise JAX takes most of the GPU's memory for itself.
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-        super().__init__(on_cpu)
-        self._device = self.library.devices("cpu" if on_cpu else "gpu")[0]
+        super().__init__(device)
+        self._device = self.library.devices("cpu" if device.kind == "cpu" else "gpu")[0]
         self.library.config.update("jax_default_matmul_precision", "highest")  # not TF32
 
     @contextlib.contextmanager
@@ -301,28 +301,3 @@ class Jax(Peer):
 
 def _carries_dst(case: Case) -> bool:
     return case.operator.in_place and not case.restore
-
-
-PEERS: dict[str, type[Peer]] = {
-    "numpy": Peer,
-    "torch": Torch,
-    "torch-det": DeterministicTorch,
-    "torch-compile": CompiledTorch,
-    "jax": Jax,
-    "cupy": CuPy,
-}
-
-
-def open_peers(names: list[str] | None, on_cpu: bool) -> tuple[dict[str, Peer], dict[str, str]]:
-    """The peers named, by default those for this kind of device; and why any other is absent."""
-    usual = [name for name, peer in PEERS.items() if ("cpu" if on_cpu else "gpu") in peer.kinds]
-    opened, absent = {}, {}
-    for name, peer in PEERS.items():
-        if name in (usual if names is None else names):
-            try:
-                opened[name] = peer(on_cpu)
-            except Exception as error:
-                absent[name] = str(Timing.failed(error).error)
-        elif name in usual:
-            absent[name] = "not asked for"
-    return opened, absent

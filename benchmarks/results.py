@@ -10,6 +10,7 @@ from acl_py._atomic import replacing
 
 _FORMAT = 1
 WRONG = "wrong result"
+OPENCL_PEERS = ("tinygrad", "clblast")  # they are compared apart, and are no row's rivals
 
 
 @attrs.frozen
@@ -67,6 +68,12 @@ class Row:
     def ratio(self) -> float | None:
         """How many times faster we are than the fastest rival."""
         return quotient(self.peers[self.rival].seconds, self.ours.seconds) if self.rival else None
+
+    @property
+    def opencl_ratio(self) -> float | None:
+        """The same against the fastest OpenCL peer."""
+        times = filter(None, (self.peers.get(name, Timing()).seconds for name in OPENCL_PEERS))
+        return quotient(min(times, default=None), self.ours.seconds)
 
     @property
     def efficiency(self) -> float | None:

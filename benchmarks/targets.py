@@ -38,10 +38,10 @@ class _Target:
 
 _mean = statistics.geometric_mean
 _TARGETS = (
-    _Target("all twenty, geometric mean", TARGETED, _mean, gpu=2.0, cpu=2.5),
+    _Target("all twenty, geometric mean", TARGETED, _mean, gpu=2.6, cpu=3.0),
     _Target("scatter, geometric mean", ("scatter",), _mean, gpu=3.0, cpu=1.3),
     _Target("search, geometric mean", ("search",), _mean, gpu=2.0, cpu=6.0),
-    _Target("worst row", TARGETED, min, gpu=0.9, cpu=0.8),
+    _Target("worst row", TARGETED, min, gpu=0.9, cpu=0.9),
     _Target("worst unordered row", TARGETED, min, gpu=0.9, cpu=0.8, ordered=False),
     _Target(
         "streaming, floor / time",
@@ -50,6 +50,14 @@ _TARGETS = (
         gpu=0.8,
         cpu=None,
         value=lambda row: row.efficiency,
+    ),
+    _Target(
+        "matrix product, worst against OpenCL",
+        ("matrix product",),
+        min,
+        gpu=1.2,
+        cpu=1.2,
+        value=lambda row: row.opencl_ratio,
     ),
     *(
         target
@@ -105,6 +113,13 @@ def _model_verdicts(run: Run) -> Iterator[Verdict]:
         planned = [Row(suite="workloads", name=f"model-{m}-{group}", group="") for m in MODELS]
         if values := _complete(run, planned, value):
             yield Verdict(f"models {name}", 1.0, _mean(values), bounds[run.kind == "cpu"])
+    planned = [
+        Row(suite="workloads", name=f"model-{name}-{group}", group="")
+        for name in MODELS
+        for group in ("single", "batch")
+    ]
+    if values := _complete(run, planned, lambda row: row.opencl_ratio):
+        yield Verdict("models, worst against OpenCL", 1.0, min(values), 1.2)
 
 
 def _complete(run: Run, planned: list[Row], value: Callable[[Row], float | None]) -> list[float]:

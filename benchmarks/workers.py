@@ -9,7 +9,7 @@ import attrs
 
 import acl_py as acl
 from benchmarks import timing, turns
-from benchmarks.peers import open_peers
+from benchmarks.libraries import open_peers
 from benchmarks.results import Row
 from benchmarks.runner import Runner
 from benchmarks.suites import Selection
@@ -41,7 +41,7 @@ def _join(shared: turns.Turns, rounds: int) -> None:
 @functools.cache
 def _runner(orders: Orders) -> Runner:
     device = acl.Device.find(orders.device) if orders.device else acl.Device.default()
-    peers, absent = open_peers(list(orders.peers), device.kind == "cpu")
+    peers, absent = open_peers(list(orders.peers), device)
     if lost := [f"{name}: {absent[name]}" for name in orders.peers if name not in peers]:
         raise RuntimeError(f"a worker could not load {'; '.join(lost)}. Try fewer --jobs")
     return Runner(device, orders.copy_rate, peers, orders.variants)

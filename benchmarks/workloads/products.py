@@ -15,7 +15,21 @@ from benchmarks.layer import Layer
 def _matmul_idioms(case: Case) -> Idioms:
     into = [Idiom("matmul", lambda xp, lhs, rhs, dst: xp.matmul(lhs, rhs, out=dst))]
     new = [Idiom("matmul", lambda xp, lhs, rhs, dst: lhs @ rhs)]
-    return {"numpy": into, "cupy": into, "torch": into, "jax": new}
+    idioms = dict.fromkeys(("numpy", "cupy", "torch"), into)
+    idioms |= dict.fromkeys(("jax", "torch-compile", "tinygrad"), new)
+    return idioms | {"pyclblast": [Idiom("gemm", _clblast)]}
+
+
+def _clblast(blas: Any, lhs: Any, rhs: Any, dst: Any) -> None:
+    *batch, m, k = lhs.shape
+    n, queue = rhs.shape[-1], dst.queue
+    if batch:  # pyclblast takes each stack of matrices as one
+        operands = (each.reshape(-1, each.shape[-1]) for each in (lhs, rhs, dst))
+        blas.gemmStridedBatched(queue, m, n, k, *batch, *operands, k, n, n, m * k, k * n, m * n)
+    elif m == 1:
+        blas.gemv(queue, k, n, rhs, lhs.ravel(), dst.ravel(), n, a_transp=True)
+    else:
+        blas.gemm(queue, m, n, k, lhs, rhs, dst, k, n, n)
 
 
 def _as_images(array: Array) -> Array:

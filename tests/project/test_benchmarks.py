@@ -80,6 +80,14 @@ def test_models_are_held_against_eager_and_against_the_fastest_peer():
         assert [(round(each.value, 9), each.met) for each in found] == expected
 
 
+def test_the_faster_opencl_peer_has_a_column_and_a_target_of_its_own():
+    run = run_with({}, groups=LAYERS)
+    opencl = {"tinygrad": Timing(9.0), "clblast": Timing(1.1)}
+    run.rows = [attrs.evolve(row, peers=row.peers | opencl) for row in run.rows]
+    assert outcomes(run)["matrix product, worst against OpenCL"] == (1.1, False)
+    assert "| matmul-odd |  | 1000 | 500 | 4000 | 4.00x | rival | 1.10x |" in report.render([run])
+
+
 def test_a_cpu_has_its_own_targets():
     found = outcomes(run_with({}, kind="cpu"))
     assert found["search, geometric mean"] == (4, False)
@@ -112,11 +120,11 @@ def test_only_the_ordered_sum_is_exempt_from_the_cliff_limit():
 def test_the_page_gives_ratios_and_rivals_but_no_target_and_no_floor_on_a_cpu(tmp_path):
     gpu = report.render([run_with({"search-long": 4 / 1024})])
     assert "| search, geometric mean | 1.00x |" in gpu
-    assert "| lookup-last |  | 1000 | 500 | 4000 | 4.00x | rival:  |" in gpu
+    assert "| lookup-last |  | 1000 | 500 | 4000 | 4.00x | rival |" in gpu
     assert " met " not in gpu
     run_with({}, kind="cpu").save(tmp_path / "cpu.json")
     cpu = report.render([Run.load(tmp_path / "cpu.json")])
-    assert "| lookup-last |  | 1000 | 4000 | 4.00x | rival:  |" in cpu
+    assert "| lookup-last |  | 1000 | 4000 | 4.00x | rival |" in cpu
     assert "floor" not in cpu
 
 
@@ -168,7 +176,7 @@ def test_a_peer_is_reported_by_its_fastest_right_idiom_or_by_its_error():
 
     def time(*idioms):
         operator = attrs.evolve(case.operator, idioms=lambda case: {"numpy": idioms})
-        return Peer(on_cpu=True).time(attrs.evolve(case, operator=operator), expected)
+        return Peer(acl.Device.default()).time(attrs.evolve(case, operator=operator), expected)
 
     assert time(idle, broken, right).how == "right"
     assert time(idle) == Timing(how="idle", error=WRONG)
@@ -239,7 +247,9 @@ def test_a_peers_layer_may_differ_by_rounding_and_ours_by_nothing():
 
 def layer_rows(*names, copy_rate=None):
     tasks = Selection(("workloads",), names, ()).tasks(1e-4, on_cpu=False)
-    return list(Runner(acl.Device.default(), copy_rate, {"numpy": Peer(on_cpu=True)}).run(tasks))
+    return list(
+        Runner(acl.Device.default(), copy_rate, {"numpy": Peer(acl.Device.default())}).run(tasks)
+    )
 
 
 @pytest.mark.slow

@@ -34,7 +34,7 @@ from acl_py.validate.registry import PLUGINS
 
 _REPORT_SECONDS = 0.25
 _STEPS = 20  # in which an operator has had each variant, dtype and operation
-# A slower batch, as of a GPU's variant on a CPU, is cut short. So a seed fixes the cases of a batch,
+# A slower batch, as of a GPU's variant on a CPU, is cut short. So a seed fixes a batch's cases,
 # but not how many of them run.
 _CASE_SECONDS = 0.02
 _GROWTH = 2  # cases, from one step to the next

@@ -42,9 +42,8 @@ def lines(family: Family) -> Variant:
                 plan.launch(program, "across", count, *arguments, group=1)
             else:
                 length = product.regions[DST].shape[-2]
-                cuts = map(
-                    Divisor, (ceildiv(length, _LINE), product.height // length, product.width)
-                )
+                lines = product.height // length
+                cuts = Divisor(ceildiv(length, _LINE)), Divisor(lines), Divisor(product.width)
                 own = *cuts, _extent(product.regions[LHS]), workspace
                 plan.launch(program, "along", count, *product.arguments(job, plan), *own, group=1)
 
