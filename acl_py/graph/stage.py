@@ -94,11 +94,11 @@ class Stage:
         queue = self._arena.device.queue
         for at, (step, dispatcher) in enumerate(self._steps):
             operands = [self._whole(s, tensors)._view(info) for s, info in step.views.values()]
-            _, recording, given = self._segment([at])
+            segment = None if dispatcher.configured.guard else self._segment([at])
             queue.finish()
             start = time.perf_counter()
-            if not dispatcher.configured.guard:
-                recording.run([tensors[storage]._memory for storage in given])
+            if segment:
+                segment.recording.run([tensors[storage]._memory for storage in segment.operands])
             else:
                 try:
                     dispatcher.run(operands, None, None, None)

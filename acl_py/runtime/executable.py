@@ -1,15 +1,13 @@
 """`Executable`: commands with their kernels compiled, so that a run only fills in the buffers."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from acl_py.runtime.commands import Argument, Buffer, Commands, LocalMemory, Packed
 from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.programs import Programs
-
-Waits: TypeAlias = Sequence[cl.Event]
 
 _UNSET = (None, None, None)
 
@@ -21,7 +19,7 @@ class Enqueuable(Protocol):
     outputs: int
 
     def enqueue(
-        self, queue: cl.CommandQueue, buffers: list[Any], waits: Waits, call: object
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
     ) -> cl.Event: ...
 
 
@@ -58,7 +56,7 @@ class Executable:
         return cl.LocalMemory(argument.nbytes) if isinstance(argument, LocalMemory) else argument
 
     def enqueue(
-        self, queue: cl.CommandQueue, buffers: list[Any], waits: Waits, call: object
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
     ) -> cl.Event:
         """Enqueue the steps in order. The caller holds `Programs.launching`.
 
@@ -82,6 +80,6 @@ class Executable:
                     kernel.set_args(*arguments)
                     set_by[id(kernel)] = name, call, affinity
                 event = cl.enqueue_nd_range_kernel(queue, kernel, size, local_size, None, wait_for)
-            return event or cl.enqueue_marker(queue, [*waits])
+            return event or cl.enqueue_marker(queue, waits)
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error

@@ -114,7 +114,7 @@ class Queue:
             if is_shared or wait_for:
                 event = self._run_in_order(executable, memories, buffers, [*wait_for], call)
             else:  # nothing else can be using them, so this is all that `Memory.record` would do
-                event = executable.enqueue(queue, buffers, (), call)
+                event = executable.enqueue(queue, buffers, [], call)
                 for memory in memories:
                     memory.last_use[self] = event
                 for memory in memories[first_written:]:

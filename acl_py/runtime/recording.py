@@ -6,7 +6,7 @@ from typing import Any
 from acl_py.runtime.backlog import LAUNCH_BYTES
 from acl_py.runtime.commands import Buffer
 from acl_py.runtime.errors import DeviceError
-from acl_py.runtime.executable import Executable, Waits
+from acl_py.runtime.executable import Executable
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.queue import Queue
@@ -46,7 +46,7 @@ class Recording:
         self._queue.run(self, memories, object() if call is None else call)
 
     def enqueue(
-        self, queue: cl.CommandQueue, buffers: list[Any], waits: Waits, call: object
+        self, queue: cl.CommandQueue, buffers: list[Any], waits: list[cl.Event], call: object
     ) -> cl.Event:
         if waits:
             cl.enqueue_barrier(queue, wait_for=waits)

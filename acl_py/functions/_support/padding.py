@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from acl_py.display.text import brief
+from acl_py.kernels.common.sliding import same_padding
 
 Ints: TypeAlias = int | Sequence[int]
 Padding: TypeAlias = int | Sequence[int | Sequence[int]] | Literal["same", "valid"]
@@ -43,10 +44,7 @@ def _same(sizes: Sequence[int], *values: Any) -> list[tuple[int, int]] | int:
     columns = [value if is_sequence(value) else [value] * len(sizes) for value in values]
     if any(len(column) != len(sizes) or not all(map(_is_count, column)) for column in columns):
         return 0
-    totals = [
-        max(0, int(dilation) * (int(window) - 1) - (size - 1) % int(stride))
-        for size, window, stride, dilation in zip(sizes, *columns, strict=True)
-    ]
+    totals = [same_padding(*map(int, axis)) for axis in zip(sizes, *columns, strict=True)]
     return [(total // 2, total - total // 2) for total in totals]
 
 

@@ -192,3 +192,8 @@ def _draw_slide(draw: Draw) -> Slide:
     before, after = (draw.choice((0, 0, 0, 1, 1, window // 2, window + 1)) for _ in range(2))
     window = max(1, min(window, (before + size + after - 1) // dilation + 1))
     return Slide(size, window, stride, dilation, before, max(after, 1 - before - size))
+
+
+def same_padding(size: int, window: int, stride: int, dilation: int) -> int:
+    """The padding of both ends together that gives `ceil(size / stride)` places."""
+    return max(0, dilation * (window - 1) - (size - 1) % stride)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from acl_py.kernels.common.sliding import same_padding
 from acl_py.kernels.convolution import ConvolutionKernel
 from acl_py.kernels.pooling import PoolingKernel, PoolingPositionsKernel
 from acl_py.kernels.transposed_convolution import TransposedConvolutionKernel
@@ -48,7 +49,7 @@ def _sliding(node: NodeLowering, data: Value, window: Dims) -> dict[str, Any]:
         axes = zip(
             _numbers(data.dims[2:]), _numbers(window), how["stride"], how["dilation"], strict=False
         )
-        totals = [max(0, gap * (taps - 1) - (n - 1) % max(step, 1)) for n, taps, step, gap in axes]
+        totals = [same_padding(n, taps, max(step, 1), gap) for n, taps, step, gap in axes]
         how |= _halved(totals, auto_pad)
     return how
 
