@@ -258,7 +258,8 @@ class Jax(Peer):
         yield
 
     def _compile(self, case: Case, idiom: Idiom) -> Callable[..., Any]:
-        transposed = {at for at, array in enumerate(case.operands) if is_transposed(array)}
+        given = () if idiom.arrange else case.operands
+        transposed = {at for at, array in enumerate(given) if is_transposed(array)}
 
         def traced(*arrays: Any) -> Any:
             views = (array.T if at in transposed else array for at, array in enumerate(arrays))

@@ -288,7 +288,7 @@ FAULTS = {
     ),
     "quantised padding holds 0 and not the zero point": fault(
         "quantized_convolution",
-        edit("product/tiles.cl", ": row.zero)", ": 0)"),
+        edit("product/fetch.cl", "(uchar)padding(a, &row[i])", "0"),
         variant="small_tiles",
         dtype="int8",
     ),

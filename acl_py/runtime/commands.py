@@ -47,6 +47,7 @@ class Buffer(NamedTuple):
 
 
 # The queue's own buffer, in which the tasks of a launch settle who does what: see affinity.cl.
+# A GPU's work-groups count themselves in it.
 AFFINITY, MAX_TASKS = Buffer(-1), 1024
 AFFINITY_BYTES = 4 * (1 + 2 * MAX_TASKS)
 
@@ -65,7 +66,7 @@ class Packed(NamedTuple):
     commands: "Commands"
 
 
-Argument: TypeAlias = bytes | Buffer | LocalMemory | Packed
+Argument: TypeAlias = bytes | Buffer | LocalMemory | Packed | None
 
 
 class Launch(NamedTuple):

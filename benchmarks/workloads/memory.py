@@ -1,5 +1,6 @@
 """The layers that are bound by memory."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -68,7 +69,13 @@ GELU = Operator(
 MAX_POOL = Operator(
     "PoolingKernel",
     "max_pool2d",
-    _idioms("max_pool2d", torch=lambda torch, src, dst: torch.max_pool2d(src, 3, 2, 1)),
+    _idioms(
+        "max_pool2d",
+        torch=lambda torch, src, dst: torch.max_pool2d(src, 3, 2, 1),
+        jax=lambda jax, src, dst: jax.lax.reduce_window(
+            src, -math.inf, jax.lax.max, (1, 1, 3, 3), (1, 1, 2, 2), [(0, 0)] * 2 + [(1, 1)] * 2
+        ),
+    ),
 )
 RESIZE = Operator(
     "ResizeKernel",

@@ -53,8 +53,15 @@ def _convolution_idioms(case: Case) -> Idioms:
     def call(torch: Any, src: Any, weight: Any, dst: Any) -> Any:
         return torch.conv2d(src, weight, *arguments)
 
+    def lax(jax: Any, src: Any, weight: Any, dst: Any) -> Any:
+        stride, dilation = ((given[name],) * 2 for name in ("stride", "dilation"))
+        how = {"rhs_dilation": dilation, "feature_group_count": given["groups"]}
+        return jax.lax.conv_general_dilated(src, weight, stride, [(n, n) for n in pads], **how)
+
     layouts = {"first": _channels_first, "last": _channels_last}
-    return {"torch": [Idiom(f"conv2d, channels {n}", call, arrange=f) for n, f in layouts.items()]}
+    torch = [Idiom(f"conv2d, channels {n}", call, arrange=f) for n, f in layouts.items()]
+    jax = [Idiom("conv_general_dilated", lax, arrange=_channels_first)]
+    return {"torch": torch, "torch-compile": torch, "jax": jax}
 
 
 MATMUL = Operator("MatMulKernel", "matmul", _matmul_idioms)

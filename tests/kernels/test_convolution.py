@@ -90,7 +90,7 @@ def test_scratch_memory_is_less_than_the_windows_would_take(kind, batch, window)
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("variant", "groups", "outputs"), [("quad_tiles", 1, 72), ("depthwise", 36, 36)]
+    ("variant", "groups", "outputs"), [("tiles", 1, 72), ("depthwise", 36, 36)]
 )
 def test_a_variant_in_quads_over_several_tiles_and_blocks(variant, groups, outputs):
     arrays = normal(2, 36, 9, 9), normal(outputs, 36 // groups, 3, 3), normal(outputs)

@@ -177,10 +177,10 @@ def test_requantising_rounds_to_even_and_saturates():
 
 
 @pytest.mark.slow
-def test_quad_tiles_pack_a_transposed_constant():
+def test_tiles_pack_a_transposed_constant():
     random = np.random.default_rng(0)
     lhs, rhs = (random.standard_normal(shape, "float32") for shape in ((2, 65, 516), (68, 516)))
     tensors = acl.Tensor.from_numpy(lhs), acl.Tensor.from_numpy(rhs).transpose()
     kernel = acl.MatMulKernel.configure(*(t.info for t in tensors), constants={"rhs": tensors[1]})
-    kernel.with_variant("quad_tiles").run_op(*tensors, dst := acl.Tensor.empty(kernel.config.dst))
+    kernel.with_variant("tiles").run_op(*tensors, dst := acl.Tensor.empty(kernel.config.dst))
     assert dst.numpy().tobytes() == acl.MatMulKernel.reference(lhs, rhs.T).tobytes()

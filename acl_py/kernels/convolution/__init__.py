@@ -26,7 +26,7 @@ class ConvolutionKernel(Kernel[ConvolutionConfig]):
 
     validate, configure = entry_points(ConvolutionConfig)
     reference = staticmethod(reference)
-    variants = product.variants(geometry.products, slides=True, quads=True)
+    variants = product.variants(geometry.products, slides=True, has_depthwise=True)
     cases = CASES
     uncut_axes = staticmethod(geometry.uncut_axes)
     crop = staticmethod(geometry.cropped)

@@ -20,7 +20,7 @@ from acl_py.runtime.commands import (
     Packed,
 )
 
-Value: TypeAlias = int | np.generic | Buffer | LocalMemory | Packed | Struct
+Value: TypeAlias = int | np.generic | Buffer | LocalMemory | Packed | Struct | None
 Extent: TypeAlias = int | tuple[int, ...]
 
 ZERO = Program(Path(__file__).with_name("zero.cl"), wide=True)
@@ -35,7 +35,8 @@ class Plan:
     """A list of launches and scratch buffers. Nothing is compiled or allocated by writing one.
 
     A kernel argument is one of: an `int` or a struct such as a `Walk`, passed in words of `idx`; a
-    NumPy scalar, passed as its own type; or what `operand`, `scratch`, `packed` or `local` gave.
+    NumPy scalar, passed as its own type; what `operand`, `scratch`, `packed` or `local` gave; or
+    None for a buffer that is not used, since each buffer slows a launch.
 
     Attributes:
         vector: The elements of dst that a work-item handles together: the window's inner step.
@@ -135,7 +136,7 @@ def resident(job: Job[Any], items: int) -> int:
 
 
 def _as_argument(argument: Value, wide: bool) -> Argument:
-    if isinstance(argument, Buffer | LocalMemory | Packed):
+    if isinstance(argument, Buffer | LocalMemory | Packed | None):
         return argument
     if isinstance(argument, np.generic):
         return argument.tobytes()

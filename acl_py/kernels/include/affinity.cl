@@ -6,7 +6,8 @@
 
 #define MAX_TASKS 1024  // as in runtime/commands.py
 
-// A queue has one, which starts as zeros. Each launch clears `arrived` and `taken` again.
+// A queue has one, which starts as zeros. Each launch clears `arrived` and `taken` again, so
+// a GPU's kernel can borrow `taken` as counters.
 typedef struct { uint arrived, taken[MAX_TASKS], thread[MAX_TASKS]; } Affinity;
 
 // Each work-item gets a different task, whatever `thread` is.

@@ -37,7 +37,11 @@ typedef union { uint4 whole; bits lane[LANES]; } Pack;
 // `ordered` maps elements to unsigned numbers that compare as they do, with -0 below +0. It is
 // exact even where a device flushes subnormals. NaN lands at either end, so test for it first.
 #if KIND == FLOAT
-INLINE bool is_nan(bits x) { return (bits)(x & ~SIGN_BIT) > INFINITY_BITS; }
+INLINE bool is_nan(bits x)
+{
+    if (PTX && SIZE == 4) return as_float((uint)x) != as_float((uint)x);  // one instruction
+    return (bits)(x & ~SIGN_BIT) > INFINITY_BITS;
+}
 INLINE bits ordered(bits x) { return x ^ (x & SIGN_BIT ? ALL_BITS : SIGN_BIT); }
 #else
 INLINE bool is_nan(bits x) { return false; }

@@ -25,7 +25,7 @@ class MatMulKernel(Kernel[MatMulConfig]):
 
     validate, configure = entry_points(MatMulConfig)
     reference = staticmethod(reference)
-    variants = product.variants(geometry.products, slides=False, quads=True)
+    variants = product.variants(geometry.products, slides=False)
     cases = CASES
     crop = staticmethod(geometry.cropped)
 

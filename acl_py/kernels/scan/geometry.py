@@ -42,6 +42,7 @@ class ScanRows:
     Attributes:
         walk: Visits the first term of each row, and the place of its first sum.
         length: The terms in a row.
+        steps: Along a row of src, and of dst.
         across: Whether neighbouring rows lie closer in memory than neighbours in a row.
         number_bytes: The size of the type in which it adds.
     """
@@ -50,15 +51,15 @@ class ScanRows:
         config = job.config
         axis, self._exclusive = config.axis % config.src.rank, config.exclusive
         size = config.src.sizes[axis]
-        self._steps, starts = [], []
+        self.steps, starts = [], []
         for region, late in ((config.src.region, 0), (config.dst.region, config.exclusive)):
             stride = region.strides[axis]
             start = region.start + stride * (size - 1 - late if config.reverse else late)
             starts.append(without_axis(region, axis)._replace(start=start))
-            self._steps.append(-stride if config.reverse else stride)
+            self.steps.append(-stride if config.reverse else stride)
         self.walk, self.length = Walk.over(*starts, any_order=True), size - config.exclusive
         gap = self.walk.axes[-1].strides[0]
-        self.across = self.walk.count > 1 and (size == 1 or abs(gap) < abs(self._steps[0]))
+        self.across = self.walk.count > 1 and (size == 1 or abs(gap) < abs(self.steps[0]))
         self.number_bytes = max(4, config.src.dtype.itemsize)
 
     def tiles(self, tile: int) -> int:
@@ -87,7 +88,7 @@ class ScanRows:
         sums = plan.scratch(count * (tiles - 1) * self.number_bytes)
         pitches = (1, count) if self.across else (tiles - 1, 1)
         shape = (self.walk.count, self.length, tiles, self._exclusive, self.across)
-        rows = Fields(self.walk, *shape, *self._steps, *pitches)
+        rows = Fields(self.walk, *shape, *self.steps, *pitches)
         operands = (plan.operand("src"), plan.operand("dst"), sums, rows)
         if whole_rows:
             launch((*operands, Writes.SUMS | Writes.DST))

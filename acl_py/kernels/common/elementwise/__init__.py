@@ -12,11 +12,13 @@ from acl_py.kernels.common.addressing import Divisor, Walk
 from acl_py.kernels.common.elementwise.planes import Planes, walk_over
 from acl_py.kernels.core.job import GROUP, Job, Macros, Program
 from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value, resident, tasks
+from acl_py.kernels.core.structs import Fields
 from acl_py.kernels.core.variant import FULL_GROUPS, Prelude, Variant, job
 from acl_py.validate import Rule, device, function
 
 _VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes.cl's Lanes
 _DEPTH, _OUTER_DEPTH = 4, 16  # rows for a work-item, and where no input is as large as dst
+_DENSE_DEPTH = 2  # DEPTH in packs.cl
 _FOLD = 1024  # packs in each row that a long lone row is cut into
 _WARP = 32
 _TILE = (16, 16)  # squares across and down
@@ -171,7 +173,7 @@ class Elementwise:
 
     def _operands(self, job: Job[Any], plan: Plan) -> list[Value]:
         """Every loop takes four buffers, and ignores those that the operator lacks."""
-        buffers = [plan.operand(name) for name in (*self._names(job), *["dst"] * 3)[:4]]
+        buffers = [*map(plan.operand, self._names(job)), None, None, None][:4]
         return [*buffers, *([self._parameters(job.config)] if self._parameters else [])]
 
     def _seconds(self, job: Job[Any], slowdown: float) -> float:
@@ -208,9 +210,23 @@ class Elementwise:
         wanted = _DEPTH if lone or any(streams) else _OUTER_DEPTH
         return max(1, min(wanted, packs // resident(job, packs) // 2))
 
+    def _is_dense(self, job: Job[Any], planes: Planes) -> bool:
+        pack, (dst_step, *steps) = self._pack(job), planes.row.strides
+        if planes.row.size != planes.count or planes.count % pack or dst_step != 1:
+            return False
+        places = zip(planes.outer.starts, (1, *steps), strict=True)
+        is_whole = all(step == 0 or (step, start % pack) == (1, 0) for start, step in places)
+        return is_whole and job.aligned(*self._names(job))
+
     def _plan_packs(self, job: Job[Any], plan: Plan) -> None:
         planes, pack = self._planes(job), self._pack(job)
         depth, rest, plan.vector = self._depth(job, planes), 0, pack
+        if self._is_dense(job, planes):
+            count, places = planes.count // pack, (planes.outer.starts, planes.row.strides)
+            own: tuple[Value, ...] = (*(Fields(*each) for each in places), count)
+            items = ceildiv(count, _DENSE_DEPTH)
+            plan.launch(self._packs, "dense_packs", items, *self._operands(job, plan), *own)
+            return
         if depth > 1 and planes.row.size == planes.count >= _FOLD * pack:
             planes, rest = planes.folded(_FOLD * pack), planes.count % (_FOLD * pack)
         across, height = self._packs_in_row(job, planes), planes.column.size

@@ -12,12 +12,14 @@ from acl_py.dtypes import DType
 from acl_py.kernels.common.addressing import Divisor, Walk, broadcast_to, part
 from acl_py.kernels.common.epilogue import epilogue_argument, epilogue_macros
 from acl_py.kernels.common.exact import DOT_BLOCK
+from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job, Macros, Program, element
-from acl_py.kernels.core.plan import Plan, Value
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
 from acl_py.kernels.core.structs import Fields
 from acl_py.runtime.commands import Buffer
 from acl_py.strides import Region, lay_out
 from acl_py.tensor_info import TensorInfo
+from acl_py.validate import Rule, function
 
 DST, LHS, RHS, BIAS, LHS_ZERO, RHS_ZERO, SCALE, DST_ZERO = range(8)
 
@@ -75,6 +77,13 @@ class Product:
         axes = [axis for axis in range(-len(shape), 0) if shape[axis] > 1 and strides[axis]]
         return self._rows <= min(axes, key=lambda axis: abs(strides[axis]), default=-1) < -1
 
+    def in_runs(self, job: Job[Any], operand: int, run: int, *, axis: int = -1) -> bool:
+        """Whether an axis of the operand is made of aligned runs of this many neighbours."""
+        start, shape, strides, _ = self.regions[operand]
+        others = (s for at, s in enumerate(strides) if at != axis % len(shape) and shape[at] > 1)
+        is_whole = strides[axis] == 1 and not any(n % run for n in (start, shape[axis], *others))
+        return is_whole and job.aligned(names(job.config)[operand])
+
     def with_rhs(self, rhs: Region) -> Self:
         return attrs.evolve(self, regions=(*self.regions[:RHS], rhs, *self.regions[RHS + 1 :]))
 
@@ -129,10 +138,10 @@ class Product:
         return Fields(*head, *sizes, *strides, given, signed, dst_zero)
 
     def arguments(self, job: Job[Any], plan: Plan, rhs: Value | None = None) -> tuple[Value, ...]:
-        """What PRODUCT stands for. An absent operand has lhs's buffer, which is not read as it."""
+        """What PRODUCT stands for."""
         config, infos = job.config, operands(job.config)
         called = names(config)
-        buffers: list[Value] = [plan.operand(called[o if o in infos else LHS]) for o in called]
+        buffers: list[Value] = [plan.operand(called[o]) if o in infos else None for o in called]
         buffers[RHS] = rhs or buffers[RHS]
         owners = {LHS: LHS, RHS: RHS, LHS_ZERO: LHS, RHS_ZERO: RHS, DST_ZERO: DST}
         signed = sum(1 << o for o, owner in owners.items() if infos[owner].dtype.kind == "i")
@@ -177,12 +186,27 @@ class Family:
     products: Callable[[Any], Sequence[Product]]
     slides: bool
 
-    def program(self, path: Path, more: Callable[[Job[Any]], Macros]) -> Program:
+    def fits_a_launch(self, count: Callable[[Job[Any], Product], int]) -> Rule:
+        """For a kernel that has no loop over its work, given its work-items for a product."""
+
+        @function
+        def work_items(job: Job[Any]) -> int:
+            return max(count(job, each) for each in self.products(job.config))
+
+        why = "its work must fit in one launch"
+        fits = work_items(variant.job) <= MAX_ITEMS
+        return Rule("variant.launch-size", fits, why=why, basis="limit")
+
+    def program(
+        self, path: Path, more: Callable[[Job[Any]], Macros], *, stores: bool = True
+    ) -> Program:
+        """Unless it `stores` results, all epilogues share it."""
+
         def macros(job: Job[Any]) -> Macros:
             config, dtype, infos = job.config, number(job.config), operands(job.config)
             return {
                 **element(dtype, bits_only=dtype.kind != "f"),
-                **epilogue_macros(getattr(config, "epilogue", None)),
+                **epilogue_macros(getattr(config, "epilogue", None) if stores else None),
                 "AXES": infos[LHS].rank - 2 if self.slides else 0,
                 "QUANTIZED": is_quantized(config),
                 "REQUANTIZED": SCALE in infos,

@@ -1,106 +1,103 @@
 """Products for GPUs, in tiles of local memory."""
 
+import enum
 import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from acl_py.integers import ceildiv
+from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.exact import DOT_BLOCK
 from acl_py.kernels.common.product.geometry import (
     DST,
     LHS,
-    REARRANGE,
     RHS,
     Family,
     Product,
     is_quantized,
+    names,
     number_size,
     operands,
 )
 from acl_py.kernels.core import variant
-from acl_py.kernels.core.job import Job
-from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
+from acl_py.kernels.core.job import Job, Macros, Program
+from acl_py.kernels.core.plan import Plan, Value
 from acl_py.kernels.core.structs import Fields
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant
+from acl_py.runtime.commands import AFFINITY, MAX_TASKS, Buffer
 from acl_py.validate import Rule, device, function
 
 _SCRATCH_RATIO = 16  # the sums of blocks take at most this many times the operands' bytes
+_REUSES = 1024  # rows that repay packing rhs at each run
+_MERGE_SECONDS = 1.5e-6
+
+
+class _Duty(enum.IntEnum):
+    WHOLE, SPLIT_AND_MERGE, SPLIT, MERGE = range(4)
 
 
 class TileShape(NamedTuple):
     """The macros of tiles.cl, and how fast it is.
 
     Attributes:
-        rate: Multiply-adds a second on a busy compute unit.
-        latency: The least time that a step takes.
+        rate: Products of slots a second, on a busy compute unit.
+        latency: The least time for each slot of a row.
     """
 
     height: int
     width: int
     rows: int
-    columns: int
     step: int
+    stages: int
     rate: float
     latency: float
 
     @property
     def items(self) -> int:
-        return self.height // self.rows * (self.width // self.columns)
+        return self.height // self.rows * (self.width // 4)
+
+    def local_bytes(self, job: Job[Any]) -> int:
+        stage = self.height * (self.step + 4) + self.step * (self.width + 4)
+        slots = max(self.stages * stage, self.height * (self.width + 4))
+        return slots * number_size(job.config) + 16 * (self.height + self.width)
+
+    def fitted(self, job: Job[Any]) -> "TileShape":
+        """Without copies in the background, more than two stages would gain nothing."""
+        shape = self if job.device.ptx >= 80 else self._replace(stages=2)
+        fits = shape.local_bytes(job) <= job.device.local_memory
+        return shape if fits else shape._replace(step=self.step // 2)
 
 
 SHAPES = {
-    "tiles": TileShape(128, 64, 8, 4, 16, 135e9, 1.3e-6),
-    "small_tiles": TileShape(32, 64, 4, 4, 16, 95e9, 0.9e-6),
+    "tiles": TileShape(64, 64, 8, 32, 2, 165e9, 32e-9),
+    "medium_tiles": TileShape(32, 32, 4, 32, 3, 150e9, 17e-9),
+    "small_tiles": TileShape(16, 32, 2, 32, 4, 115e9, 12e-9),
 }
 
 
-def tiles(family: Family, name: str) -> Variant:
-    shape = SHAPES[name]
-
-    def macros(job: Job[Any]) -> dict[str, int]:
-        step = shape.step * 4 // number_size(job.config)
-        return dict(
-            zip(("HEIGHT", "WIDTH", "ROWS", "COLUMNS", "STEP"), (*shape[:4], step), strict=True)
-        )
+def tiles(family: Family, name: str, shape: TileShape) -> Variant:
+    def macros(job: Job[Any]) -> Macros:
+        sizes = zip(("HEIGHT", "WIDTH", "ROWS", "STEP", "STAGES"), shape.fitted(job), strict=False)
+        lhs, rhs = ("s" if operands(job.config)[o].dtype.kind == "i" else "u" for o in (LHS, RHS))
+        signs = {"LHS_SIGN": lhs, "RHS_SIGN": rhs} if is_quantized(job.config) else {}
+        return {**{macro: int(size) for macro, size in sizes}, **signs}
 
     program = family.program(Path(__file__).with_suffix(".cl"), macros)
+    packing = family.program(Path(__file__).with_name("pack.cl"), lambda job: {}, stores=False)
 
     def plan(job: Job[Any], plan: Plan) -> None:
         for product in family.products(job.config):
-            rhs: Value | None = None
-            if product.taps:  # with the channels innermost, in the order of the terms
-                last = len(product.taps) + 2
-                product, rhs = product.rearranged(job, plan, (0, last, *range(2, last), 1))
-            arguments, down = product.arguments(job, plan, rhs), product.runs_down(DST)
-            blocks = min(_options(job, product), key=lambda n: _seconds(job, product, shape, n))
-            size = product.count * product.height * product.width
-            parts = plan.scratch(blocks * size * number_size(job.config)) if blocks > 1 else None
-            counts = (*_tiles(product, shape), blocks)
-            way = Fields(not product.runs_down(LHS), product.runs_down(RHS), down)
-            items = product.count * math.prod(counts) * shape.items
-            own = way, *map(Divisor, counts), parts or arguments[-1]
-            plan.launch(program, "tiles", items, *arguments, *own, group=shape.items)
-            if parts:
-                sides = map(Divisor, (product.width, product.height)[:: -1 if down else 1])
-                plan.launch(program, "add_parts", size, *arguments, down, *sides, blocks, parts)
+            _launch(job, plan, program, packing, product, shape)
 
     def cost(job: Job[Any]) -> float:
-        return sum(
-            min(_seconds(job, product, shape, blocks) for blocks in _options(job, product))
-            for product in family.products(job.config)
-        )
+        return sum(_fastest(job, each, shape)[0] for each in family.products(job.config))
 
-    @function
-    def work_items(job: Job[Any]) -> int:
-        products = family.products(job.config)
-        return max(each.count * math.prod(_tiles(each, shape)) for each in products) * shape.items
+    def work_items(job: Job[Any], product: Product) -> int:
+        return max(math.prod(_tiles(product, shape)) * shape.items, _slots(job, product) // 2)
 
     @function
     def local_bytes(job: Job[Any]) -> int:
-        sides = shape.height + shape.width + 8
-        totals = 16 * (shape.items + shape.height // shape.rows) * number_size(job.config)
-        return max(8 * shape.step * sides, totals) + 16 * sides
+        return shape.fitted(job).local_bytes(job)
 
     fits = Rule(
         "variant.local-memory",
@@ -108,43 +105,100 @@ def tiles(family: Family, name: str) -> Variant:
         why="its tiles must fit in local memory",
         basis="limit",
     )
-    one_launch = Rule(
-        "variant.launch-size",
-        work_items(variant.job) <= MAX_ITEMS,
-        why="it starts a work-group for each tile",
-        basis="limit",
-    )
     return Variant(
         name=name,
         summary=f"A work-group takes {shape.height} x {shape.width} results through local memory. "
         "Where those are few, each block of terms has work-groups of its own.",
-        programs=(program, REARRANGE) if family.slides else (program,),
+        programs=(program, packing),
         plan=plan,
-        rules=(FULL_GROUPS, fits, one_launch),
+        rules=(FULL_GROUPS, fits, family.fits_a_launch(work_items)),
         cost=cost,
         suits="gpu",
     )
 
 
-def _tiles(product: Product, shape: TileShape) -> tuple[int, int]:
-    return ceildiv(product.width, shape.width), ceildiv(product.height, shape.height)
+def _launch(
+    job: Job[Any],
+    plan: Plan,
+    program: Program,
+    packing: Program,
+    product: Product,
+    shape: TileShape,
+) -> None:
+    is_as_stored = operands(job.config)[LHS].dtype.itemsize * _terms(job) >= 4
+    lhs_in_quads = is_as_stored and product.in_runs(job, LHS, 4 * _terms(job))
+    rhs: Value | None = None
+    pitch, (_, blocks) = 0, _fastest(job, product, shape)
+    must_pack = bool(product.taps) or is_quantized(job.config)
+    is_reused = names(job.config)[RHS] in job.constants or product.height >= _REUSES
+    if is_as_stored and not must_pack and product.in_runs(job, RHS, 4):
+        pitch = product.regions[RHS].strides[-2]
+    elif must_pack or (is_as_stored and is_reused):
+        pitch = round_up(product.width, 4)
+        product, rhs = _packed(job, plan, packing, product, pitch)
+    lhs_down, rhs_down, dst_down = map(product.runs_down, (LHS, RHS, DST))
+    ways = Fields(lhs_in_quads, lhs_down, pitch, rhs_down, product.in_runs(job, DST, 4), dst_down)
+    *sides, _ = counts = _tiles(product, shape)
+    arguments = *product.arguments(job, plan, rhs), ways, *map(Divisor, (*sides, blocks))
+    count, parts, duties = math.prod(counts), None, [_Duty.WHOLE]
+    if blocks > 1:
+        parts = plan.scratch(_parts_bytes(job, product, shape, blocks))
+        duties = [_Duty.SPLIT_AND_MERGE] if job.device.ptx else [_Duty.SPLIT, _Duty.MERGE]
+    for duty in duties:
+        items = count * (1 if duty == _Duty.MERGE else blocks) * shape.items
+        counters = AFFINITY if duty == _Duty.SPLIT_AND_MERGE else None
+        plan.launch(program, "tiles", items, *arguments, duty, parts, counters, group=shape.items)
 
 
-def _options(job: Job[Any], product: Product) -> list[int]:
-    """The numbers of work-groups that may share a tile's terms."""
-    blocks = ceildiv(product.depth, DOT_BLOCK)
-    nbytes = blocks * product.count * product.height * product.width * number_size(job.config)
+def _terms(job: Job[Any]) -> int:
+    """In a slot."""
+    return 4 if is_quantized(job.config) else 1
+
+
+def _depth(job: Job[Any], product: Product) -> int:
+    return ceildiv(product.depth, _terms(job))
+
+
+def _slots(job: Job[Any], product: Product) -> int:
+    """Of a packed rhs."""
+    return product.rhs_alone().count * _depth(job, product) * round_up(product.width, 4)
+
+
+def _packed(
+    job: Job[Any], plan: Plan, program: Program, product: Product, pitch: int
+) -> tuple[Product, Value]:
+    rows, slots = _depth(job, product), _slots(job, product)
+
+    def write(plan: Plan, source: Buffer, packed: Buffer) -> None:
+        sides = Divisor(pitch), Divisor(rows or 1)
+        plan.launch(program, "pack", slots, product.rhs_alone().struct(), source, packed, *sides)
+
+    packed = plan.packed(names(job.config)[RHS], max(slots, 1) * number_size(job.config), write)
+    return product.rhs_in_steps(rows * pitch), packed
+
+
+def _tiles(product: Product, shape: TileShape) -> tuple[int, int, int]:
+    return ceildiv(product.width, shape.width), ceildiv(product.height, shape.height), product.count
+
+
+def _parts_bytes(job: Job[Any], product: Product, shape: TileShape, blocks: int) -> int:
+    results = math.prod(_tiles(product, shape)) * shape.height * shape.width
+    return blocks * results * number_size(job.config)
+
+
+def _fastest(job: Job[Any], product: Product, shape: TileShape) -> tuple[float, int]:
+    """Its seconds, and the number of work-groups that then share a tile's terms."""
+    depth, count = _depth(job, product), math.prod(_tiles(product, shape))
+
+    def seconds(blocks: int) -> float:
+        slots = round_up(DOT_BLOCK if blocks > 1 else depth, shape.step) + shape.step
+        groups = ceildiv(count * blocks, job.device.compute_units)
+        each = max(groups * shape.height * shape.width / shape.rate, shape.latency)
+        parts = (blocks > 1) * _parts_bytes(job, product, shape, blocks)
+        return slots * each + (blocks > 1) * _MERGE_SECONDS + job.seconds(nbytes=parts)
+
+    blocks = ceildiv(depth, DOT_BLOCK)
     held = sum(info.size * info.dtype.itemsize for info in operands(job.config).values())
-    fits = nbytes <= min(_SCRATCH_RATIO * held, job.device.max_buffer, MAX_ITEMS // 128)
-    return [1, blocks] if blocks > 1 and fits else [1]
-
-
-def _seconds(job: Job[Any], product: Product, shape: TileShape, blocks: int) -> float:
-    groups = product.count * math.prod(_tiles(product, shape)) * blocks
-    terms = shape.step * (2 if is_quantized(job.config) else 1)  # in the time of a step
-    steps = ceildiv(DOT_BLOCK if blocks > 1 else product.depth, terms) + 2
-    work = ceildiv(groups, job.device.compute_units) * shape.height * shape.width * shape.step
-    parts = (blocks > 1) * 2 * blocks * product.count * product.height * product.width * 4
-    return steps * max(work / shape.rate, shape.latency) + job.seconds(
-        nbytes=parts, launches=1 + (blocks > 1)
-    )
+    room = min(_SCRATCH_RATIO * held, job.device.max_buffer)
+    may_split = count <= MAX_TASKS and _parts_bytes(job, product, shape, blocks) <= room
+    return min((seconds(n), n) for n in ((1, blocks) if blocks > 1 and may_split else (1,)))

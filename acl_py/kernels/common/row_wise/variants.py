@@ -13,7 +13,7 @@ from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.row_wise.geometry import RowStage, RowWalks, Stages
 from acl_py.kernels.core.job import GROUP, Job, Macros, Program, element
-from acl_py.kernels.core.plan import Plan, Value, tasks
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value, tasks
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
 from acl_py.runtime.commands import Buffer
 
@@ -114,8 +114,7 @@ class _Launches:
         self.program, self.job, self.plan = program, job, plan
         self.stages, self.walks = operator.stages(job.config), operator.walks(job.config)
         self.count, self.length = self.walks.rows.count, self.walks.along.count
-        self._unused = plan.operand("dst")
-        self._statistics = [plan.operand(name) for name in self.stages.given] or [self._unused] * 2
+        self._statistics: list[Value] = [*map(plan.operand, self.stages.given)] or [None] * 2
 
     def values(self, count: int) -> Buffer:
         return self.plan.scratch(count * self.stages.value.itemsize)
@@ -124,13 +123,13 @@ class _Launches:
         """What ROW_WISE stands for."""
         config, operand = self.job.config, self.plan.operand
         factors = {name: name in config.operands for name in ("weight", "bias")}
-        inputs = [operand(name if present else "src") for name, present in factors.items()]
+        inputs = [operand(name) if present else None for name, present in factors.items()]
         given = [config.operands[name].region for name in self.stages.given]
         with np.errstate(over="ignore"):
             epsilon = self.stages.value.type(config.attributes.get("epsilon", 0))
         buffers = [operand("dst"), operand("src"), *inputs, *self._statistics]
         layout = self.walks.struct(list(factors.values()), given)
-        return [*buffers, partials or self._unused, layout, epsilon, int(stage), segments]
+        return [*buffers, partials, layout, epsilon, int(stage), segments]
 
     def in_stages(self, segments: int, launch: Launcher, merge: Merger) -> None:
         """One launch for whole rows. With more `segments`, each stage has its own."""
@@ -199,6 +198,21 @@ def _team_for(length: int) -> int:
     return min(GROUP, _power_of_two(ceildiv(length, _HELD)))
 
 
+def _teams_kernel(work: _Launches) -> str:
+    """The one that assumes the most of how the rows lie."""
+    (rows, along), given = work.walks, work.job.config.operands
+    names = ("src", "dst", "weight", "bias") if work.stages.maps else ("src",)
+    used = {at: name for at, name in enumerate(names) if name in given}
+    if not along.linear:
+        return "teams"
+    if any(along.axes[0].strides[at] != 1 for at in used):
+        return "linear_teams"
+    offsets = (each[at] for at in used for each in (rows.starts, *(a.strides for a in rows.axes)))
+    is_whole = not any(n % 4 for n in (work.length, *offsets))
+    is_aligned = work.job.aligned(*used.values(), to=4 * given["src"].dtype.itemsize)
+    return "aligned_teams" if is_whole and is_aligned else "dense_teams"
+
+
 def _teams(work: _Launches) -> None:
     walks, team = work.walks, _team_for(work.length)
     abreast = min(_WARP, _power_of_two(walks.side_by_side))
@@ -206,7 +220,8 @@ def _teams(work: _Launches) -> None:
         team = min(team, GROUP // abreast)
     blocks = ceildiv(work.count, GROUP // team)
     is_skewed = walks.along.linear and walks.along.axes[0].strides[1] == 1
-    is_skewed &= not walks.rows.multiple_of(4)
+    kernel = _teams_kernel(work)
+    is_skewed &= kernel != "aligned_teams" and not walks.rows.multiple_of(4)
 
     def segments_of(length: int, team: int) -> int:
         return max(1, ceildiv(length, team * _HELD))
@@ -221,7 +236,12 @@ def _teams(work: _Launches) -> None:
         segments = segments_of(work.length + 3 * (order == _SKEWED), team)
         tiles, minor = blocks * segments, Divisor(blocks if order == _ACROSS else segments)
         own = (team.bit_length() - 1, order, tiles, minor)
-        run("teams", tiles, *work.arguments(stage, segments, partials), *own)
+        run(
+            kernel if tiles * GROUP <= MAX_ITEMS else "teams",
+            tiles,
+            *work.arguments(stage, segments, partials),
+            *own,
+        )
 
     def merge(stage: RowStage, below: Buffer, count: int) -> None:
         team = _team_for(count)

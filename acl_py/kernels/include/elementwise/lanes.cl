@@ -43,6 +43,14 @@ INLINE void load_words(uint *word, Source from, int nbytes)
     }
 }
 
+INLINE void store_words(global uchar *to, const uint *w, int nbytes)
+{
+    if (nbytes < 8) store(to, 0, nbytes, w[0]);
+    if (nbytes == 8) *(global uint2 *)to = (uint2)(w[0], w[1]);
+    UNROLL for (int q = 0; q < nbytes / 16; q++)
+        ((global uint4 *)to)[q] = (uint4)(w[4 * q], w[4 * q + 1], w[4 * q + 2], w[4 * q + 3]);
+}
+
 // Loads the aligned vectors that cover a misaligned run, and shifts the run into place.
 INLINE void load_shifted(Lanes *x, Source from, int size)
 {
@@ -80,11 +88,7 @@ INLINE void store_lanes(global uchar *base, idx at, idx step, int low, int high,
     const int nbytes = PACK * SIZE_0;
     global uchar *to = base + (size_t)at * SIZE_0;
     if (step == 1 && high - low == PACK && (size_t)to % (nbytes < 16 ? nbytes : 16) == 0) {
-        const uint *w = x->word;
-        if (nbytes < 8) store(to, 0, nbytes, w[0]);
-        if (nbytes == 8) *(global uint2 *)to = (uint2)(w[0], w[1]);
-        UNROLL for (int q = 0; q < nbytes / 16; q++)
-            ((global uint4 *)to)[q] = (uint4)(w[4 * q], w[4 * q + 1], w[4 * q + 2], w[4 * q + 3]);
+        store_words(to, x->word, nbytes);
     } else {
         EACH_LANE(if (low <= i && i < high) store(base, at + i * step, SIZE_0, lane(x, i, SIZE_0)))
     }

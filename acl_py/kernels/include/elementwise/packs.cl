@@ -33,3 +33,26 @@ kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx dept
         }
     }
 }
+
+#define DEPTH 2
+
+// One row of `count` aligned packs, in which an input's step is 1 or 0. A work-item takes DEPTH.
+kernel void dense_packs(BUFFERS, Offsets start, Offsets step, idx count)
+{
+    const idx apart = get_local_size(0);
+    for (idx i = get_group_id(0) * apart * DEPTH + get_local_id(0); i < count;
+         i += get_global_size(0) * DEPTH) {
+        Lanes x[DEPTH][4];
+        UNROLL for (int d = 0; d < DEPTH; d++) if (i + d * apart < count) FOR_INPUTS(o) {
+            const idx at = start.of[o] + (i + d * apart) * PACK;
+            const int size = SIZE_OF(o);
+            if (step.of[o]) load_words(x[d][o].word, SOURCE(o) + (size_t)at * size, PACK * size);
+            else x[d][o] = load_lanes(SOURCE(o), start.of[o], 0, size, 0, PACK, false);
+        }
+        UNROLL for (int d = 0; d < DEPTH; d++) if (i + d * apart < count) {
+            const Lanes result = apply_lanes(x[d] AND_ARGUMENTS);
+            const idx at = start.of[0] + (i + d * apart) * PACK;
+            store_words(dst + (size_t)at * SIZE_0, result.word, PACK * SIZE_0);
+        }
+    }
+}

@@ -6,7 +6,7 @@
 
 INLINE number saturate_exp(number x, number result)
 {
-    return x < EXP_LOWEST ? 0 : x > EXP_HIGHEST ? INFINITY : result;
+    return either(x < EXP_LOWEST, 0, either(x > EXP_HIGHEST, INFINITY, result));
 }
 
 INLINE number exact_exp(number x)

@@ -35,6 +35,18 @@ INLINE number absolute(number x)
     return GPU ? fabs(x) : number_of(bits_of(x) & ~NUMBER_SIGN);
 }
 
+// `condition ? x : y`. NVIDIA's compiler would branch around the work on either.
+INLINE number either(bool condition, number x, number y)
+{
+#if PTX && SIZE < 8
+    asm("{.reg .pred p; setp.ne.u32 p, %2, 0; selp.f32 %0, %0, %1, p;}"
+        : "+f"(x) : "f"(y), "r"((uint)condition));
+    return x;
+#else
+    return condition ? x : y;
+#endif
+}
+
 // NaN stays in both. A compiler may turn the choice into a maximum that gives either zero.
 INLINE number positive_part(number x) { return absolute(x < 0 ? 0 : x); }
 INLINE number capped(number x, number limit) { return x > limit ? limit : x; }

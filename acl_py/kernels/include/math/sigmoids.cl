@@ -13,7 +13,7 @@ INLINE number exact_erf(number x)
     const number size = capped(absolute(x), SIZE == 8 ? 6 : 4);
     const number near = multiply_add(size, POLYNOMIAL(ERF_TERMS, size * size), size);
     const number far = 1 - exact_exp(multiply_add(-size, size, POLYNOMIAL(ERFC_TERMS, size - 1)));
-    return times_sign(size < 1 ? near : far, x);
+    return times_sign(either(size < 1, near, far), x);
 }
 
 // Far to the left, each of the rest is a factor times an exponential. That keeps its relative
@@ -61,11 +61,25 @@ INLINE number exact_gelu_tanh(number x)
     return x > size ? x : times_sign(product, x);
 }
 
+// As exact_divide, for gelu's operands. PTX's division takes these steps too, but first asks
+// whether an operand is extreme, and that branch keeps neighbouring elements from overlapping.
+INLINE number moderate_quotient(number x, number y)
+{
+#if PTX && SIZE < 8 && !INTEGER_DIVISION
+    float rough;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(y));
+    const float inverse = fma(rough, fma(-y, rough, 1.0f), rough), near = x * inverse;
+    return fma(fma(-y, near, x), inverse, near);
+#else
+    return exact_divide(x, y);
+#endif
+}
+
 // x Phi(x) is max(x, 0) - |x| Phi(-|x|), and one formula gives that tail for every x.
 INLINE number exact_gelu(number x)
 {
     const number size = capped(absolute(x), SIZE == 8 ? 38.75f : 14.5f), slope = -0.5f * size;
-    const number u = exact_divide(size, size + 2), rest = POLYNOMIAL(GELU_TERMS, u - 0.5f);
+    const number u = moderate_quotient(size, size + 2), rest = POLYNOMIAL(GELU_TERMS, u - 0.5f);
     const number high = multiply_add(slope, size, rest);
     const Exponential e = exp_of_words(double_word(high, multiply_add(slope, size, -high) + rest));
     const number tail = shrink(multiply_add(u, e.head + e.tail, u), e.exponent);

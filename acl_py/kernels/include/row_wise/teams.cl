@@ -66,19 +66,25 @@ INLINE value team_total(int by, local value4 *levels, Team team)
                                    left > 2 ? x[3] : none));
 }
 
-// Four neighbours in a row, which may stick out at either end of it.
-typedef struct { idx4 i; idx length; } Quad;
-#define INSIDE(lane) (quad.i.lane < quad.length)
-#define TOUCHES(quad) ((quad).i.s3 < (quad).length + 3 && (quad).length)
+// How all operands' rows lie. Each has a kernel, since finding an element can cost more than the
+// work on it. LINEAR rows have one stride, DENSE ones a stride of 1, and ALIGNED ones whole quads.
+enum { WALKED, LINEAR, DENSE, ALIGNED };
 
-INLINE Quad quad_at(idx first, Team team, int q, idx length)
+// Four neighbours in a row, which may stick out at either end of it.
+typedef struct { idx4 i; idx length; int rows; } Quad;
+#define INSIDE(lane) ((quad.rows == ALIGNED ? quad.i.s0 : quad.i.lane) < quad.length)
+#define TOUCHES(quad) \
+    ((quad).rows == ALIGNED ? (quad).i.s0 < (quad).length : (quad).i.s3 < (quad).length + 3 && (quad).length)
+
+INLINE Quad quad_at(idx first, Team team, int q, idx length, int rows)
 {
-    const Quad quad = {first + 4 * quad_of(team, q) + (idx4)(0, 1, 2, 3), length};
+    const Quad quad = {first + 4 * quad_of(team, q) + (idx4)(0, 1, 2, 3), length, rows};
     return quad;
 }
 
 INLINE idx4 offsets_of(const Walk *along, int o, Quad quad)
 {
+    if (quad.rows != WALKED) return quad.i * (quad.rows == LINEAR ? along->outer_stride[o] : 1);
     if (run_from(along, quad.i.s0) >= 4)
         return locate(along, quad.i.s0).of[o] + (idx4)(0, 1, 2, 3) * step_of(along, o);
     idx4 at = 0;
@@ -89,8 +95,11 @@ INLINE idx4 offsets_of(const Walk *along, int o, Quad quad)
 
 INLINE bool is_vector(const Walk *along, int o, Quad quad, global const bits *address)
 {
-    return step_of(along, o) == 1 && run_from(along, quad.i.s0) >= 4 && INSIDE(s0) && INSIDE(s3)
-        && (size_t)address % sizeof(bits4) == 0;
+    if (quad.rows == ALIGNED) return true;
+    const bool is_run = quad.rows == WALKED
+        ? step_of(along, o) == 1 && run_from(along, quad.i.s0) >= 4
+        : quad.rows == DENSE || along->outer_stride[o] == 1;
+    return is_run & INSIDE(s0) & INSIDE(s3) & ((size_t)address % sizeof(bits4) == 0);
 }
 
 INLINE bits4 load_quad(global const bits *from, Offsets start, const Walk *along, int o, Quad quad)
@@ -111,6 +120,7 @@ INLINE value4 to_values(bits4 x)
 INLINE value quad_total(int by, Quad quad, value4 terms)
 {
 #define KEPT(lane) INSIDE(lane) ? terms.lane : neutral(by)
+    if (quad.rows == ALIGNED) return INSIDE(s0) ? total_of_4(by, terms) : neutral(by);
     return total_of_4(by, (value4)LANEWISE(KEPT));
 }
 
@@ -142,22 +152,21 @@ INLINE void write_quad(CONTEXT, Offsets start, Quad quad, value4 y, value scale)
 
 // A tile is one segment of each of a work-group's rows. `minor` counts what varies faster from one
 // tile to the next: the blocks of rows if ACROSS, and otherwise the segments.
-FOR_GPUS kernel void teams(ROW_WISE, idx shift, idx order, idx tiles, Divisor minor)
+INLINE void take_tiles(CONTEXT, idx shift, idx order, idx tiles, const Divisor *minor, int rows,
+                       local value4 *levels)
 {
-    local value4 levels[LEVELS];
-    const Layout *layout = &described;
     const Team team = team_of(shift, order == ACROSS);
     EACH_TILE(n) {
         // A stage starts where the one before it ended, which is still in the cache.
         idx slow = stage == TOTAL ? tiles - 1 - n : n;
-        const idx fast = split(&slow, &minor), segment = order == ACROSS ? slow : fast;
+        const idx fast = split(&slow, minor), segment = order == ACROSS ? slow : fast;
         const idx wanted = ((order == ACROSS ? fast : slow) << (GROUP_BITS - shift)) + team.slot;
         const bool exists = wanted < layout->count;
         const idx row = exists ? wanted : 0, length = exists ? layout->length : 0;
         const Offsets start = locate(&layout->rows, row);
         const idx first =
             (segment * 4 * QUADS << shift) - (order == SKEWED ? start.of[DST] % 4 : 0);
-#define QUAD quad_at(first, team, q, length)
+#define QUAD quad_at(first, team, q, length, rows)
 
         // Nothing is computed until all loads are under way.
         bits4 loaded[QUADS];
@@ -188,8 +197,21 @@ FOR_GPUS kernel void teams(ROW_WISE, idx shift, idx order, idx tiles, Divisor mi
 #endif
         if (!(MAPS && RUNS(WRITE)) && exists && !team.member)
             store_total(IN_CONTEXT, row, segment, total);
+        if (rows != WALKED) return;  // without a loop, it needs fewer registers
     }
 }
+
+#define TEAMS_KERNEL(name, rows) \
+    FOR_GPUS kernel void name(ROW_WISE, idx shift, idx order, idx tiles, Divisor minor) \
+    { \
+        local value4 levels[LEVELS]; \
+        const Layout *layout = &described; \
+        take_tiles(IN_CONTEXT, shift, order, tiles, &minor, rows, levels); \
+    }
+TEAMS_KERNEL(teams, WALKED)
+TEAMS_KERNEL(linear_teams, LINEAR)
+TEAMS_KERNEL(dense_teams, DENSE)
+TEAMS_KERNEL(aligned_teams, ALIGNED)
 
 // The next level of a tree: each row has `count` of `below`, which are the totals of its segments.
 FOR_GPUS kernel void merge_in_teams(ROW_WISE, idx shift, idx tiles, global const value *below,
@@ -202,7 +224,7 @@ FOR_GPUS kernel void merge_in_teams(ROW_WISE, idx shift, idx tiles, global const
         const idx segment = n % segments, row = (n / segments << (GROUP_BITS - shift)) + team.slot;
         const idx first = segment * 4 * QUADS << shift, length = row < layout->count ? count : 0;
         EACH_QUAD {
-            const Quad quad = QUAD;
+            const Quad quad = quad_at(first, team, q, length, DENSE);
 #define PARTIAL(lane) INSIDE(lane) ? below[row * count + quad.i.lane] : neutral(BY(stage))
             put_quad(levels, team, q, total_of_4(BY(stage), (value4)LANEWISE(PARTIAL)));
         }

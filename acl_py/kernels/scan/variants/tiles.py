@@ -6,9 +6,9 @@ from pathlib import Path
 from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import GROUP
-from acl_py.kernels.core.plan import Plan, Value
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
-from acl_py.kernels.scan.geometry import ScanJob, ScanRows, cost_of_three_passes, program
+from acl_py.kernels.scan.geometry import ScanJob, ScanRows, Writes, cost_of_three_passes, program
 
 _TILES = program(Path(__file__).with_suffix(".cl"))
 _ITEM_BYTES = 64  # what a work-item scans in its registers
@@ -23,7 +23,10 @@ def _plan(job: ScanJob, plan: Plan) -> None:
     inner = Divisor(count if rows.across else tiles)
 
     def launch(scanning: tuple[Value, ...]) -> None:
-        plan.launch(_TILES, "tiles", items, *scanning, inner, team_bits, group=GROUP)
+        kernel = "tiles"
+        if 1 << team_bits == GROUP and rows.steps == [1, 1] and items <= MAX_ITEMS:
+            kernel = "dense_sums" if scanning[-1] == Writes.SUMS else "dense_scan"
+        plan.launch(_TILES, kernel, items, *scanning, inner, team_bits, group=GROUP)
 
     rows.scan(plan, _TILES, each << team_bits, launch)
 

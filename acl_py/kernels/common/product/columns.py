@@ -1,0 +1,58 @@
+"""Matrix products with a row or a few, for GPUs."""
+
+from pathlib import Path
+from typing import Any
+
+from acl_py.integers import ceildiv
+from acl_py.kernels.common.addressing import Divisor
+from acl_py.kernels.common.exact import DOT_BLOCK
+from acl_py.kernels.common.product.geometry import REARRANGE, RHS, Family, Product, names, operands
+from acl_py.kernels.core.job import GROUP, Job
+from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
+
+_SIDE = 32
+_AHEAD = 32
+_BLOCKS = GROUP // _SIDE
+_ROUND_SECONDS = 3.5e-6  # for a work-item's block of terms, however idle the device is
+
+
+def columns(family: Family) -> Variant:
+    macros = {"SIDE": _SIDE, "BLOCKS": _BLOCKS, "AHEAD": _AHEAD}
+    program = family.program(Path(__file__).with_suffix(".cl"), lambda job: macros)
+
+    def plan(job: Job[Any], plan: Plan) -> None:
+        for product in family.products(job.config):
+            rhs = None
+            if product.runs_down(RHS) and names(job.config)[RHS] in job.constants:
+                product, rhs = product.rearranged(job, plan, range(len(product.regions[RHS].shape)))
+            sides = Divisor(ceildiv(product.width, _SIDE)), Divisor(product.height)
+            arguments = *product.arguments(job, plan, rhs), *sides
+            plan.launch(program, "columns", _items(product), *arguments, group=_group(product))
+
+    return Variant(
+        name="columns",
+        summary="A work-item adds up one block of terms for one result, straight from memory.",
+        programs=(program, REARRANGE),
+        plan=plan,
+        rules=(FULL_GROUPS, needs_local_memory(20), family.fits_a_launch(lambda job, p: _items(p))),
+        cost=lambda job: sum(_seconds(job, each) for each in family.products(job.config)),
+        suits="gpu",
+    )
+
+
+def _group(product: Product) -> int:
+    return _SIDE * min(_BLOCKS, ceildiv(product.depth, DOT_BLOCK) or 1)
+
+
+def _items(product: Product) -> int:
+    return product.count * product.height * ceildiv(product.width, _SIDE) * _group(product)
+
+
+def _seconds(job: Job[Any], product: Product) -> float:
+    """Each row reads all of rhs, and at a fraction of the rate if that is not coalesced."""
+    is_scattered = product.runs_down(RHS) and names(job.config)[RHS] not in job.constants
+    terms = _items(product) // _group(product) * _SIDE * (product.depth + 16)
+    size = max(3, operands(job.config)[RHS].dtype.itemsize) * (4 if is_scattered else 1)
+    rounds = min(1, product.depth / DOT_BLOCK) * ceildiv(product.depth, _BLOCKS * DOT_BLOCK)
+    return job.seconds(nbytes=0.65 * terms * size) + rounds * _ROUND_SECONDS

@@ -1,0 +1,129 @@
+// How tiles.cl fills a stage with the terms from `k` on.
+
+#include "multiply.cl"
+
+#define FETCHED_ROWS (HEIGHT * QUADS / ITEMS)
+#define FETCHED_ROW(i) (item / QUADS + (i) * (ITEMS / QUADS))
+
+// How each operand lies. Quads are aligned. With `rhs_pitch`, rhs is rows of that many slots, in
+// quads. Otherwise neighbouring work-items go `down` an operand, if that coalesces their accesses.
+typedef struct { idx lhs_in_quads, lhs_down, rhs_pitch, rhs_down, dst_in_quads, dst_down; } Ways;
+
+// Where it begins, how many rows and columns there are from there on, and where its terms end.
+typedef struct { Offsets at; idx top, left, rows, columns, end; } Tile;
+
+// Quantised padding holds the zero point, and so does lhs past its last term.
+INLINE Slot padding(const Arguments *a, const Row *row)
+{
+    return QUANTIZED ? (row->zero ^ FLIP(a, LHS)) * 0x01010101u : 0;
+}
+
+// With PTX a copy goes on in the background. `end_copies` makes a batch of those that have begun,
+// and `await_copies` waits until only that many batches are unfinished.
+#if PTX >= 80
+#define COPY(how, to, from, nbytes, wanted) asm volatile( \
+    "cp.async." how ".shared.global [%0], [%1], %2, %3;" \
+    : : "r"((uint)(size_t)(to)), "l"(from), "n"(nbytes), "r"((wanted) ? (uint)(nbytes) : 0))
+#define end_copies() asm volatile("cp.async.commit_group;")
+#define await_copies(left) asm volatile("cp.async.wait_group %0;" : : "n"(left) : "memory")
+#else
+#define end_copies()
+#define await_copies(left)
+#endif
+
+// Each of these stores zeros unless the copy is `wanted`.
+INLINE void copy_quad(local Quad *to, global const void *from, bool wanted)
+{
+#if PTX >= 80
+    EACH(i, sizeof(Quad) / 16)
+        COPY("cg", (local uint4 *)to + i, (global const uint4 *)from + i, 16, wanted);
+#else
+    Quad quad = {{0}};
+    if (wanted) quad = *(global const Quad *)from;
+    *to = quad;
+#endif
+}
+
+INLINE void copy_term(local Slot *to, global const Stored *from, bool wanted)
+{
+#if PTX >= 80 && SIZE >= 4
+    COPY("ca", to, from, SIZE, wanted);
+#else
+    *to = wanted ? to_number(*from) : 0;
+#endif
+}
+
+// `height` x `width` terms of a matrix, one at a time, into rows of `width` + 4 slots. The first
+// `rows` x `columns` of them exist, and `run` neighbouring work-items take as many along a row.
+INLINE void copy_terms(local Quad *to, int height, int width, int run, global const Stored *from,
+                       idx at, idx pitch, idx step, idx rows, idx columns, uint item)
+{
+    const uint r = item / run, c = item % run, apart = ITEMS / run;
+    at += r * pitch + c * step;
+    FOR(i, height / apart) FOR(j, width / run) copy_term(
+        &SLOT(to, (r + i * apart) * (width + 4) + c + j * run),
+        from + (idx)(at + i * apart * pitch + j * run * step),
+        (r + i * apart < rows) & (c + j * run < columns));
+}
+
+INLINE void fetch_lhs(const Arguments *a, const Tile *tile, const Ways *ways,
+                      const Row row[FETCHED_ROWS], idx k, uint item, local Stage *stage)
+{
+    const Product *p = a->product;
+    const uint own = item % QUADS;
+#define IS_WANTED(i, k, term) \
+    ((FETCHED_ROW(i) < tile->rows) & (k < tile->end) & is_inside(p, &row[i], term, 0))
+    if (ways->lhs_in_quads) {
+        k += 4 * TERMS * own;
+        const Term term = term_at(p, k);
+        FOR(i, FETCHED_ROWS) {
+            const bool wanted = IS_WANTED(i, k, &term);
+            local Quad *to = &stage->lhs[FETCHED_ROW(i)][own];
+            if (QUANTIZED && !wanted) FOR(t, 4) to->of[t] = padding(a, &row[i]);
+            else copy_quad(to, a->lhs + (idx)(row[i].lhs + term.lhs), wanted);
+        }
+    } else if (AXES || QUANTIZED) {
+        _Pragma("unroll 1") for (uint slot = own, left = 4; left; left--, slot += QUADS) {
+            Term term[TERMS];
+            EACH(t, TERMS) term[t] = term_at(p, k + TERMS * slot + t);
+            FOR(i, FETCHED_ROWS) {
+                local Slot *to = &SLOT(stage->lhs[FETCHED_ROW(i)], slot);
+#if QUANTIZED
+                Slot bytes = 0;
+                EACH(t, 4) bytes |= (uint)(IS_WANTED(i, k + 4 * slot + t, &term[t])
+                    ? a->lhs[row[i].lhs + term[t].lhs] : (uchar)padding(a, &row[i])) << 8 * t;
+                *to = bytes;
+#else
+                copy_term(to, a->lhs + (idx)(row[i].lhs + term->lhs), IS_WANTED(i, k + slot, term));
+#endif
+            }
+        }
+    } else {
+        const idx at = tile->at.of[LHS] + tile->top * p->pitch[LHS] + k * p->step[LHS];
+#define COPY_LHS(run) copy_terms(stage->lhs[0], HEIGHT, STEP, run, a->lhs, at, p->pitch[LHS], \
+                                 p->step[LHS], tile->rows, tile->end - k, item)
+        if (ways->lhs_down) COPY_LHS(4);
+        else COPY_LHS(STEP);
+    }
+}
+
+INLINE void fetch_rhs(const Arguments *a, const Tile *tile, const Ways *ways, idx k, uint item,
+                      local Stage *stage)
+{
+    const Product *p = a->product;
+    if (AXES || QUANTIZED || ways->rhs_pitch) {
+        const uint c = item % ACROSS * 4;
+        FOR(i, STEP / DOWN) {
+            const uint t = item / ACROSS + i * DOWN;
+            const idx at = tile->at.of[RHS] + (k / TERMS + t) * ways->rhs_pitch + tile->left + c;
+            copy_quad(&stage->rhs[t][c / 4], (global const Slot *)a->rhs + at,
+                      (k + t * TERMS < tile->end) & (c < tile->columns));
+        }
+    } else {
+        const idx at = tile->at.of[RHS] + k * p->pitch[RHS] + tile->left * p->step[RHS];
+#define COPY_RHS(run) copy_terms(stage->rhs[0], STEP, WIDTH, run, a->rhs, at, p->pitch[RHS], \
+                                 p->step[RHS], tile->end - k, tile->columns, item)
+        if (ways->rhs_down) COPY_RHS(ITEMS > 4 * STEP ? 8 : 4);
+        else COPY_RHS(WIDTH);
+    }
+}
