@@ -17,6 +17,7 @@ from acl_py.onnx.files import ModelError
 from acl_py.onnx.graph import Graph
 from acl_py.onnx.lowering import Setting
 from acl_py.onnx.nodes import quoted
+from acl_py.onnx.repeats import Repeats
 from acl_py.onnx.report import require
 from acl_py.onnx.schedule import Execution, Schedule
 from acl_py.onnx.types import kind_of
@@ -47,6 +48,7 @@ class Executor:
             if isinstance(self._folded.weights.get(name), Opaque):
                 raise ModelError(f"the output {quoted(name)} is not a tensor that acl_py can hold")
         self._schedules = OrderedDict[tuple[tuple[str, TensorInfo], ...], Schedule]()
+        self._repeats = Repeats()
         self._lock = threading.Lock()
 
     def run(
@@ -65,7 +67,7 @@ class Executor:
             is_usual = graph is self._whole
             graph = self._folded if is_usual else folded(graph, self.runner, self._seed)[1]
             run = Execution(self.runner, watch)
-            schedule = run.trace(graph, tensors, self._seed)
+            schedule = run.trace(graph, tensors, self._seed, self._repeats)
         with self._lock:
             self._schedules[key] = schedule
             self._schedules.move_to_end(key)

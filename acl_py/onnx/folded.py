@@ -8,7 +8,7 @@ from acl_py.onnx.nodes import Node, domain_of
 from acl_py.onnx.values import Opaque, Value
 
 _Values = Sequence[Value | Opaque | None]
-_DRAWS = ("Random", "Bernoulli", "Multinomial")  # how the names of such operators begin
+DRAWS = ("Random", "Bernoulli", "Multinomial")  # how the names of such operators begin
 
 
 def is_fixed(node: Node, graph: Graph, inputs: _Values, constants: Container[Value]) -> bool:
@@ -17,7 +17,7 @@ def is_fixed(node: Node, graph: Graph, inputs: _Values, constants: Container[Val
         return False
     has_graphs = any(each.HasField("g") for each in node.proto.attribute)
     is_foreign = domain_of(node.proto) or functions.key_of(node.proto) in graph.functions
-    return not (has_graphs or is_foreign or node.op.startswith(_DRAWS))
+    return not (has_graphs or is_foreign or node.op.startswith(DRAWS))
 
 
 def is_on_host(node: Node, inputs: _Values, outputs: _Values | None) -> bool:

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from acl_py.kernels import Kernel
-from acl_py.onnx.values import Symbol, Value
+from acl_py.onnx.values import SHORT, Symbol, Value
 from acl_py.tensor_info import TensorInfo
 
 LARGEST = 2**20  # elements of one operand. Beyond that the device is quicker, and holds the result
 BUDGET = 2**26  # elements of a whole graph, since a small file can describe vast constants
 _LAYER = 2**10  # the same for the other kernels, whose references are slow
-_LIST = 64  # so few elements are sizes or axes, which other nodes need, so they are always folded
 
 # Kernels that only move their first operand, and kernels that work element by element.
 _MOVING = ("copy", "gather")
@@ -31,9 +30,9 @@ def cost(op: str, sources: Sequence[Value], result: TensorInfo) -> int | None:
     if largest > (LARGEST if op in _QUICK else _LAYER):
         return None
     partial = [not source.constant for source in sources]
-    if any(partial) and (largest > _LIST or not _takes_symbols(op, partial)):
+    if any(partial) and (largest > SHORT or not _takes_symbols(op, partial)):
         return None
-    return 0 if largest <= _LIST else largest
+    return 0 if largest <= SHORT else largest  # other nodes need sizes, so those are always folded
 
 
 def _takes_symbols(op: str, partial: Sequence[bool]) -> bool:

@@ -32,6 +32,7 @@ class Setting:
     Attributes:
         read: If the model is being run, gives a value's elements by running the steps so far. It
             is also told what else the node has made.
+        reads: How many times `read` was called.
         live: For each graph that is being traced, outermost first, the values yet to be read.
         constants: The values that no input bears on, whether or not the host has their elements.
     """
@@ -39,6 +40,7 @@ class Setting:
     profile: str | None = None
     device: DeviceInfo | None = None
     read: Callable[[Value, Sequence[Value]], NDArray[Any]] | None = None
+    reads: int = 0
     seed: int = 0
     steps: list[Step] = attrs.Factory(list)
     live: list[Callable[[], Iterable[Value]]] = attrs.Factory(list)
@@ -190,7 +192,10 @@ class NodeLowering:
         """The elements, if they are constant or the model is being run."""
         if value.constant:
             return value.array()
-        return None if self.setting.read is None else self.setting.read(value, self._made)
+        if self.setting.read is None:
+            return None
+        self.setting.reads += 1
+        return self.setting.read(value, self._made)
 
     def fresh(self, shape: Iterable[Dim | None], dtype: DType) -> Value:
         """A new tensor, if there can be one like it."""

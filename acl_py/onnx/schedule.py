@@ -13,6 +13,7 @@ from acl_py.onnx.files import ModelError
 from acl_py.onnx.graph import Graph
 from acl_py.onnx.lowering import NodeLowering, Setting, Stop
 from acl_py.onnx.nodes import Node, quoted
+from acl_py.onnx.repeats import Repeats
 from acl_py.onnx.report import require
 from acl_py.onnx.tracing import Trace
 from acl_py.onnx.types import Names
@@ -60,7 +61,9 @@ class Execution:
                 return False
         return True
 
-    def trace(self, graph: Graph, inputs: Mapping[str, Tensor], seed: int) -> Schedule:
+    def trace(
+        self, graph: Graph, inputs: Mapping[str, Tensor], seed: int, repeats: Repeats | None = None
+    ) -> Schedule:
         """Lower the graph for these inputs, and run it. The result does the same again."""
         given = {name: Value(t.shape, t.info, Storage(t.info)) for name, t in inputs.items()}
         self._buffers = {given[name].storage: tensor for name, tensor in inputs.items()}
@@ -74,11 +77,14 @@ class Execution:
             return array
 
         setting = Setting(device=self._runner.device.info, read=read, seed=seed)
-        trace = Trace(graph, {**graph.weights, **given}, setting, Names())
+        trace = Trace(graph, {**graph.weights, **given}, setting, Names(), repeats=repeats)
         try:
-            require(trace.through(graph.nodes))
+            report = trace.through(graph.nodes)
         finally:
             setting.read = None  # a cycle, which would hold the run's buffers until a collection
+        if repeats and not report:  # a refusal reports on every node
+            return self.trace(graph, inputs, seed)
+        require(report)
         results = (trace.values[name] for name in graph.outputs)
         storages = (each.storage for each in results if isinstance(each, Value))
         taken = {*filter(self._runner.constants.__contains__, storages)}

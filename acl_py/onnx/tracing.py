@@ -19,6 +19,7 @@ from acl_py.onnx.lowering import NodeLowering, Setting, Stop
 from acl_py.onnx.mapping import qdq
 from acl_py.onnx.nodes import Node, domain_of
 from acl_py.onnx.operators import OPERATORS, OPSETS
+from acl_py.onnx.repeats import Repeats
 from acl_py.onnx.report import LACKING, ModelReport, NodeReport, Verdict, gravest
 from acl_py.onnx.schemas import conform, schema_of
 from acl_py.onnx.types import NAMES, Names, kind_of
@@ -37,6 +38,7 @@ class Trace:
 
     Args:
         caller: In a function's body, the outputs of the calls that led to it.
+        repeats: With it, the report leaves out each accepted node that repeats an earlier one.
 
     Attributes:
         values: By name, beginning with the inputs and weights that it is given.
@@ -49,8 +51,9 @@ class Trace:
         setting: Setting,
         names: Names,
         caller: tuple[str, ...] = (),
+        repeats: Repeats | None = None,
     ) -> None:
-        self.values = dict(values)
+        self.values, self._repeats = dict(values), repeats
         self._graph, self._setting, self._names, self._caller = graph, setting, names, caller
         setting.constants.update(w for w in graph.weights.values() if isinstance(w, Value))
         self._reports: dict[Node, NodeReport] = {}
@@ -59,26 +62,31 @@ class Trace:
         self._uses_left = Counter(graph.uses)
         given = (*graph.inputs, *graph.captures)
         self._unread = {name: values[name] for name in given if graph.uses.get(name)}
+        self._uncounted: list[Node] = []  # those since `_live` was last asked, which is seldom
 
     def _live(self) -> Iterator[Value]:
         """The values that the present node, a later one or the caller may yet read."""
-        for value in self._unread.values():
-            if isinstance(value, Value):
-                yield value
-                if value.origin is not None:  # a shuffle reads from up to two nodes back
-                    yield (source := value.origin.source)
-                    if source.origin is not None:
-                        yield source.origin.source
-
-    def through(self, nodes: Iterable[Node]) -> ModelReport:
-        self._setting.live.append(self._live)
-        for node in nodes:
-            self._reports[node] = self._visit(node)
-            self._unread |= {name: self.values[name] for name in node.outputs}
+        for node in self._uncounted:
+            self._unread |= {name: self.values[name] for name in node.outputs if name}
             self._uses_left.subtract(node.reads)
             for name in (*node.reads, *node.outputs):
                 if self._uses_left[name] <= 0:
                     self._unread.pop(name, None)
+        self._uncounted.clear()
+        for value in self._unread.values():
+            if isinstance(value, Value):
+                yield value
+                yield from (origin.source for origin in value.lineage())
+
+    def through(self, nodes: Iterable[Node]) -> ModelReport:
+        self._setting.live.append(self._live)
+        context = self._graph, self.values, self._setting, self._visit
+        for node in nodes:
+            if self._repeats is None:
+                self._reports[node] = self._visit(node)
+            elif report := self._repeats.lower(node, *context):
+                self._reports[node] = report
+            self._uncounted.append(node)
         self._setting.live.pop()
         if self._mapped:
             known = self.values, self._mapped, self._setting.constants
@@ -222,7 +230,8 @@ class Trace:
         if len(self._setting.live) > _DEEPEST:
             raise ModelError(f"its functions and branches are nested over {_DEEPEST} deep")
         given = {name: known[name] for name in (*graph.inputs, *graph.captures)}
-        trace = Trace(graph, {**given, **graph.weights}, self._setting, self._names, caller)
+        values = {**given, **graph.weights}
+        trace = Trace(graph, values, self._setting, self._names, caller, self._repeats)
         reports = trace.through(graph.nodes).nodes
         lowering.inner += reports
         lowering.modelled = True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import weakref
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,6 +18,9 @@ from acl_py.dtypes import DType
 from acl_py.graph.steps import Storage
 from acl_py.onnx.nodes import Node
 from acl_py.tensor_info import Shape, TensorInfo
+
+SHORT = 64  # so few elements are sizes or axes
+LOOKED_AT = weakref.WeakSet[Storage]()  # the longer buffers whose elements the host has used
 
 _SERIALS = itertools.count(1)
 _row_major = functools.lru_cache(maxsize=1024)(TensorInfo)
@@ -114,9 +118,18 @@ class Value:
     def constant(self) -> bool:
         return self.on_host and (self.storage.serials is None or not self.serials().any())
 
+    def lineage(self) -> tuple[Origin, ...]:
+        """Its origin and that of its source, which is as far back as a shuffle reads."""
+        if self.origin is None:
+            return ()
+        earlier = self.origin.source.origin
+        return (self.origin,) if earlier is None else (self.origin, earlier)
+
     def array(self) -> NDArray[Any]:
         """A view of the elements on the host."""
         assert self.storage.data is not None
+        if self.storage.data.size > SHORT:
+            LOOKED_AT.add(self.storage)
         return self._within(self.storage.data)
 
     def serials(self) -> NDArray[np.int64]:
