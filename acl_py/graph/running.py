@@ -13,6 +13,7 @@ from acl_py.graph.steps import Step, Storage, View, pruned
 from acl_py.kernels import Kernel
 from acl_py.kernels.core.constants import Constants
 from acl_py.kernels.core.dispatch import Dispatcher
+from acl_py.kernels.core.prepared import Prepared
 from acl_py.runtime.arena import Arena
 from acl_py.runtime.device import Device
 from acl_py.runtime.tensor import Tensor
@@ -34,10 +35,11 @@ class Runner:
         self.constants = weakref.WeakKeyDictionary[Storage, Tensor]()
         self.progress: Callable[[int, int], object] | None = None
         self._packed = weakref.WeakValueDictionary[object, Constants]()
+        plans = weakref.WeakValueDictionary[object, Prepared]()  # layers repeat their calls
 
         @functools.lru_cache(maxsize=_KERNELS_KEPT)
         def dispatcher(kind: type[Kernel[Any]], config: Any, known: Constants | None) -> Dispatcher:
-            return Dispatcher(kind, config, device, constants=known)
+            return Dispatcher(kind, config, device, constants=known, shared=plans)
 
         self._dispatcher: Any = dispatcher
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -32,7 +32,11 @@ _NONE = frozenset[str]()
 
 
 class Dispatcher:
-    """Checks each call against the configuration, and keeps the plans of recent ones."""
+    """Checks each call against the configuration, and keeps the plans of recent ones.
+
+    Args:
+        shared: Plans on this device, for dispatchers that differ only in their constants' values.
+    """
 
     def __init__(
         self,
@@ -41,6 +45,7 @@ class Dispatcher:
         device: Device,
         choice: Choice | None = None,
         constants: Mapping[str, Tensor] | Constants | None = None,
+        shared: MutableMapping[object, Prepared] | None = None,
     ) -> None:
         process.enter()
         self._kind, self.config, self.device = kind, config, device
@@ -50,7 +55,12 @@ class Dispatcher:
         self._schema, self._names = config.schema(), tuple(config.operands)
         self._has_gaps = self._names != self._schema.operands
         known = constants.among({name: tensor for name, (tensor, _) in constants.given.items()})
-        self.configured = Prepared(kind, config, device, self._choice, constants.pack, known)
+        shared = {} if shared is None else shared
+        if like := shared.get(call := (kind, config, self._choice, known)):
+            self.configured = like.packing(constants.pack)
+        else:
+            self.configured = Prepared(kind, config, device, self._choice, constants.pack, known)
+            shared[call] = self.configured
         key = (None, known, *((info, VECTOR_ALIGNMENT) for info in config.operands.values()))
         self._plans: dict[tuple[Any, ...], Prepared] = {key: self.configured}
         self._evicting = threading.Lock()

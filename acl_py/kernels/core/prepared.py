@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -86,6 +87,13 @@ class Prepared:
             steps: list[Variant | Prelude] = [*possible, *preludes, *filter(None, [guard])]
             for program in (ZERO, *(program for step in steps for program in step.programs)):
                 programs.program(program.build(job))
+
+    def packing(self, pack: Callable[[Packed], Memory]) -> Prepared:
+        """The same launches, for other values of the same constant operands."""
+        other, (checks, work) = copy.copy(self), self._commands
+        other.guard = self.guard and Executable(checks, self._programs, 0, pack)
+        other.work = Executable(work, self._programs, self.work.outputs, pack)
+        return other
 
     def explain(self) -> Explanation:
         grounds = ""
