@@ -4,6 +4,8 @@ import sqlite3
 import threading
 import warnings
 import weakref
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from acl_py.runtime.opencl import POCL, cl
 # One build at a time in the process: each swaps the global warning filters, and pyopencl names the
 # code that it generates for a kernel without a lock.
 _BUILDING = threading.RLock()
+_SPARE_COPIES = 256  # of each kernel
 _CACHES: "weakref.WeakValueDictionary[tuple[int, int], Programs]" = weakref.WeakValueDictionary()
 
 
@@ -32,6 +35,7 @@ class Programs:
         self._programs: dict[Build, cl.Program] = {}
         self._kernels: dict[tuple[Build, str], cl.Kernel] = {}
         self._limits: dict[tuple[Build, str], Limits] = {}
+        self._spares: dict[int, deque[cl.Kernel]] = {}  # by the id of the kernel that they copy
         self._launched: set[tuple[int, tuple[int, ...]]] = set()
         self.launching = threading.RLock()
         self.set_by: dict[int, tuple[object, object, object]] = {}
@@ -66,10 +70,19 @@ class Programs:
                     self._limits[key], self._kernels[key] = self._ask_limits(kernel), kernel
         return self._kernels[key]
 
-    def copy_of(self, kernel: cl.Kernel) -> cl.Kernel:
-        """The same code, with arguments of its own."""
+    def copies(self, kernels: Sequence[cl.Kernel], owner: object) -> list[cl.Kernel]:
+        """The same code with arguments of their own, all to be set. They are lent to `owner`.
+
+        pyopencl takes 0.2 ms to make one, so they are used again once their owner is gone.
+        """
+        lent: list[tuple[deque[cl.Kernel], cl.Kernel]] = []
+        weakref.finalize(owner, _take_back, lent).atexit = False
         with _BUILDING:
-            return cl.Kernel(kernel.program, kernel.function_name)
+            for kernel in kernels:
+                spares = self._spares.setdefault(id(kernel), deque(maxlen=_SPARE_COPIES))
+                copy = spares.pop() if spares else cl.Kernel(kernel.program, kernel.function_name)
+                lent.append((spares, copy))
+        return [copy for _, copy in lent]
 
     def limits(self, launch: Launch) -> Limits:
         """The largest work-group for `launch`, and all the local memory that it takes."""
@@ -124,3 +137,8 @@ class Programs:
                 raise DeviceError(
                     f"{self._device.name} could not compile {build.path.name}: {error}"
                 ) from None
+
+
+def _take_back(lent: Iterable[tuple[deque[cl.Kernel], cl.Kernel]]) -> None:
+    for spares, copy in lent:
+        spares.append(copy)

@@ -75,14 +75,14 @@ class Recording:
 
     def _record(self, affinity: Any) -> None:
         launches, holes = [], []
-        for work, own in self._calls:
-            for shared, size, local_size, arguments, *_ in work._steps:
-                kernel = self._queue.programs.copy_of(shared)
-                for at, given in enumerate(arguments):
-                    value = (*own, affinity)[given.number] if isinstance(given, Buffer) else given
-                    if isinstance(value, Buffer):
-                        holes.append((kernel, at, value.number))
-                    else:
-                        kernel.set_arg(at, value)
-                launches.append((kernel, size, local_size))
+        steps = [(step, (*own, affinity)) for work, own in self._calls for step in work._steps]
+        kernels = self._queue.programs.copies([step[0] for step, _ in steps], self)
+        for kernel, ((_, size, local_size, arguments, *_), own) in zip(kernels, steps, strict=True):
+            for at, given in enumerate(arguments):
+                value = own[given.number] if isinstance(given, Buffer) else given
+                if isinstance(value, Buffer):
+                    holes.append((kernel, at, value.number))
+                else:
+                    kernel.set_arg(at, value)
+            launches.append((kernel, size, local_size))
         self._launches, self._holes = launches, holes
