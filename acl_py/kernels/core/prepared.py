@@ -40,7 +40,6 @@ class Prepared:
     Attributes:
         config: As given, before cropping.
         window: All of the first output.
-        candidates: Each variant, weighed.
         guard: The check to wait for first, if there is one.
         work: The launches that write the outputs.
     """
@@ -69,7 +68,9 @@ class Prepared:
             self._job = job = attrs.evolve(whole, config=kind.crop(config, window))
         preludes = [prelude for prelude in kind.preludes if prelude.applies(config)]
         self._programs = programs = device._queue.programs
-        self.candidates = selector.weigh(kind.variants, job)
+        self._variants, asked = kind.variants, (choice.variant, self._tuned, kind.variants[-1].name)
+        likely = [each for each in kind.variants if each.name in asked or selector.suits(each, job)]
+        self._weighed = selector.weigh(likely, job)
         plan = self._select(preludes)
         uncut = kind.uncut_axes(config)
         self.window = _whole_window(config.schema().first_output(config), uncut, plan.vector)
@@ -83,10 +84,16 @@ class Prepared:
         self.work = Executable(work, programs, len(config.schema().outputs), pack)
         if config.dynamic:
             # Any variant may be chosen once the sizes are known, and run_op should not compile.
-            possible = [each.variant for each in self.candidates if self._may_be_chosen(each)]
+            possible = [each.variant for each in self._weighed if self._may_be_chosen(each)]
             steps: list[Variant | Prelude] = [*possible, *preludes, *filter(None, [guard])]
             for program in (ZERO, *(program for step in steps for program in step.programs)):
                 programs.program(program.build(job))
+
+    @property
+    def candidates(self) -> list[selector.Candidate]:
+        """Each variant, weighed. Only here are those for another kind of device."""
+        weighed = {each.variant: each for each in self._weighed}
+        return [weighed.get(v) or selector.weigh([v], self._job)[0] for v in self._variants]
 
     def packing(self, pack: Callable[[Packed], Memory]) -> Prepared:
         """The same launches, for other values of the same constant operands."""
@@ -119,9 +126,9 @@ class Prepared:
         return candidate.suited and not candidate.objections
 
     def _select(self, preludes: Sequence[Prelude]) -> Plan:
-        forced = [each for each in self.candidates if each.variant.name == self._choice.variant]
-        tuned = [each for each in self.candidates if each.variant.name == self._tuned]
-        for candidate in forced or tuned + selector.preference(self.candidates):
+        forced = [each for each in self._weighed if each.variant.name == self._choice.variant]
+        tuned = [each for each in self._weighed if each.variant.name == self._tuned]
+        for candidate in forced or tuned + selector.preference(self._weighed):
             if not (objections := candidate.objections):
                 write = functools.partial(selector.write_plan, candidate.variant, preludes)
                 plan, objections = self._fitted(write, self._job)
@@ -129,7 +136,7 @@ class Prepared:
                 self._chosen = candidate
                 return plan
             refused = attrs.evolve(candidate, objections=objections)
-            self.candidates = [refused if each is candidate else each for each in self.candidates]
+            self._weighed = [refused if each is candidate else each for each in self._weighed]
         raise ValidationError(Status(objections, (), (), self.config, self._job.device))
 
     def _fitted(

@@ -39,6 +39,10 @@ def has_work(job: Job[Any]) -> bool:
     return not config.dynamic and any(getattr(config, n).size for n in config.schema().outputs)
 
 
+def suits(variant: Variant, job: Job[Any]) -> bool:
+    return variant.suits in ("any", "gpu" if job.gpu else "cpu")
+
+
 def weigh(variants: Sequence[Variant], job: Job[Any]) -> list[Candidate]:
     """Each variant's standing. A rule that a dynamic size defers does not count against it."""
     concrete = has_work(job)
@@ -49,7 +53,7 @@ def weigh(variants: Sequence[Variant], job: Job[Any]) -> list[Candidate]:
         evaluation = Evaluation(scope)
         evaluation.run(in_order(variant.rules))
         objections = evaluation.findings(Outcome.FAILED)
-        suited = variant.suits in ("any", "gpu" if job.gpu else "cpu")
+        suited = suits(variant, job)
         cost = variant.cost(job) if concrete and suited and not objections else math.inf
         candidates.append(Candidate(variant, objections, suited, cost))
     return candidates
