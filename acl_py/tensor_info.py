@@ -75,7 +75,7 @@ class TensorInfo:
         else:
             raise ValueError("strides stands in place of padding and layout: give one or the other")
         if pads is not None and order is not None:
-            steps = None if None in dims else lay_out(cast(tuple[int, ...], dims), pads, order)
+            steps = None if None in dims else lay_out(cast("tuple[int, ...]", dims), pads, order)
         fields = (dims, as_dtype(dtype), pads, order, steps, as_count(offset, "offset"))
         self.__attrs_init__(*fields, hash(fields))
         self._check_addresses()
@@ -175,7 +175,7 @@ class TensorInfo:
         """`shape`, for code that needs every size. Like all below, it raises if one is dynamic."""
         if None in self.shape:
             raise ValueError(f"{self} has a dynamic size: give every size")
-        return cast(tuple[int, ...], self.shape)
+        return self.shape  # type: ignore[return-value]  # `cast` would take most of the time
 
     @property
     def size(self) -> int:
@@ -185,9 +185,11 @@ class TensorInfo:
     @property
     def region(self) -> Region:
         """Where the elements lie in the buffer, counted in elements."""
-        sizes, strides = self.sizes, self.strides or ()
-        before = sum(pad[0] * step for pad, step in zip(self.padding or (), strides, strict=False))
-        return Region(self.offset + before, sizes, strides)
+        start, strides = self.offset, self.strides or ()
+        for axis, (before, _) in enumerate(self.padding or ()):
+            if before and strides:
+                start += before * strides[axis]
+        return Region(start, self.sizes, strides)
 
     @property
     def nbytes(self) -> int:
@@ -329,6 +331,7 @@ def _plain(value: object) -> object:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
+@functools.lru_cache(maxsize=1024)
 def _recover(
     shape: Shape, strides: tuple[int, ...]
 ) -> tuple[Padding | None, tuple[int, ...] | None]:

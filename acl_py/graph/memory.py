@@ -11,6 +11,7 @@ from acl_py.integers import round_up
 from acl_py.tensor_info import TensorInfo
 
 ALIGNMENT = 128  # bytes: a GPU's cache line
+_FAR = 2**63 - 1
 
 
 class Lifetime(NamedTuple):
@@ -83,14 +84,18 @@ def place(buffers: Sequence[Lifetime], chunk: int) -> Placement:
 
 
 def _lowest_gaps(buffers: Sequence[Lifetime], order: Sequence[int], chunk: int) -> Placement:
-    sizes, firsts, lasts = np.array(buffers, np.int64).reshape(-1, 3).T
-    offsets = np.full(len(buffers), -1, np.int64)
-    for at in order:
+    # A column for each buffer in turn, after an empty one at each end of memory that all meet.
+    ends = [(0, 0, _FAR)] * 2
+    sizes, firsts, lasts = np.array([*ends, *(buffers[at] for at in order)], np.int64).T
+    lows, highs, offsets = np.zeros_like(sizes), np.zeros_like(sizes), [0] * len(buffers)
+    lows[1] = _FAR
+    for turn, at in enumerate(order, len(ends)):
         nbytes, first, last = buffers[at]
-        met = np.flatnonzero((offsets >= 0) & (firsts <= last) & (lasts >= first))
-        met = met[offsets[met].argsort()]
-        # A gap begins where all that lies below it ends.
-        starts = np.maximum.accumulate(np.append(0, offsets[met] + sizes[met]))
-        starts = np.where(starts % chunk + nbytes > chunk, starts - starts % -chunk, starts)
-        offsets[at] = starts[np.append(starts[:-1] + nbytes <= offsets[met], True).argmax()]
-    return Placement(offsets.tolist(), int((offsets + sizes).max(initial=0)))
+        (met,) = ((firsts[:turn] <= last) & (lasts[:turn] >= first)).nonzero()
+        met = met[lows[met].argsort(kind="stable")]
+        starts = np.maximum.accumulate(highs[met[:-1]])  # a gap begins where all below it ends
+        if starts[-1] + nbytes > chunk:
+            starts = np.where(starts % chunk + nbytes > chunk, starts - starts % -chunk, starts)
+        lows[turn] = offsets[at] = int(starts[(starts + nbytes <= lows[met[1:]]).argmax()])
+        highs[turn] = offsets[at] + nbytes
+    return Placement(offsets, int(highs.max()))

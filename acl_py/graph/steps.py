@@ -1,6 +1,5 @@
 """A graph is a list of steps. All writes of a buffer come before any other step reads it."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -34,7 +33,7 @@ class View(NamedTuple):
     info: TensorInfo
 
 
-@attrs.frozen(eq=False, slots=False)
+@attrs.frozen(eq=False)
 class Step:
     """One kernel call.
 
@@ -42,12 +41,24 @@ class Step:
         config: Valid, and with its outputs filled in.
         storages: The buffer of each operand, by name and in the kernel's order.
         origins: Whatever the caller made the step for. A fused step has those of all its parts.
+        views: The operands, by name. The passes ask for them often.
     """
 
     kind: type[Kernel[Any]]
     config: Any
     storages: Mapping[str, Storage]
     origins: tuple[object, ...] = ()
+    views: Mapping[str, View] = attrs.field(init=False)
+    inputs: list[View] = attrs.field(init=False)
+    outputs: list[View] = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        config = self.config
+        views = {name: View(at, getattr(config, name)) for name, at in self.storages.items()}
+        operands, outputs = [*views.values()], len(config.schema().outputs)
+        object.__setattr__(self, "views", views)
+        object.__setattr__(self, "inputs", operands[:-outputs])
+        object.__setattr__(self, "outputs", operands[-outputs:])
 
     @classmethod
     def of(
@@ -64,25 +75,12 @@ class Step:
 
     def moved(self, places: Mapping[View, View]) -> "Step":
         """With these views in place of some of its operands."""
-        if not (
-            views := {name: places[view] for name, view in self.views.items() if view in places}
-        ):
+        views = {name: new for name, view in self.views.items() if (new := places.get(view))}
+        if not views:
             return self
         config = self.config.replace(**{name: view.info for name, view in views.items()})
         storages = {**self.storages, **{name: view.storage for name, view in views.items()}}
         return Step(self.kind, config, storages, self.origins)
-
-    @functools.cached_property
-    def views(self) -> Mapping[str, View]:
-        return {name: View(at, getattr(self.config, name)) for name, at in self.storages.items()}
-
-    @property
-    def inputs(self) -> list[View]:
-        return [*self.views.values()][: -len(self.config.schema().outputs)]
-
-    @property
-    def outputs(self) -> list[View]:
-        return [*self.views.values()][-len(self.config.schema().outputs) :]
 
 
 def users(steps: Iterable[Step]) -> dict[Storage, list[tuple[Step, View]]]:

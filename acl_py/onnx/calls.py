@@ -8,7 +8,6 @@ from acl_py.onnx import profiles, symbols
 from acl_py.onnx.values import Dim, Dims
 from acl_py.tensor_info import Shape, TensorInfo
 from acl_py.validate import Config, DeviceInfo, Status
-from acl_py.validate.config import validate
 
 _COMPARES_SIZES = ("broadcast", "shape", "inner-size")  # how the ids of such kernel rules end
 _remembered = functools.lru_cache(maxsize=4096)
@@ -17,8 +16,14 @@ _Results = list[tuple[list[Dim | None], DType]]
 
 
 @_remembered
+def _judged(config: Config, device: DeviceInfo | None) -> tuple[Status, list[TensorInfo]]:
+    """The verdict, and the outputs as they are given or inferred."""
+    evaluation = (schema := config.schema()).evaluate(config, device)
+    return Status._of(evaluation, config, device), [evaluation.scope[n] for n in schema.outputs]
+
+
 def verdict(config: Config, device: DeviceInfo | None) -> Status:
-    return validate(config, device)
+    return _judged(config, device)[0]
 
 
 @_remembered
@@ -33,6 +38,8 @@ def dense(info: TensorInfo) -> TensorInfo:
 
 def results(config: Config, shapes: Sequence[Dims]) -> _Results:
     """The sizes and dtype of each output, for inputs of these shapes."""
+    if not config.dynamic:
+        return [([*info.shape], info.dtype) for info in _judged(config, None)[1]]
     pattern, back = symbols.renumbered(shapes)
     return [([back.get(d, d) for d in dims], dtype) for dims, dtype in _results(config, pattern)]
 

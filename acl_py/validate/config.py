@@ -105,8 +105,8 @@ class Config(_Base):
     @property
     def operands(self) -> dict[str, TensorInfo]:
         """The tensors by name, in order, without those that were left out."""
-        infos = ((name, getattr(self, name)) for name in self.schema().operands)
-        return {name: info for name, info in infos if info is not None}
+        names = self.schema().operands
+        return {name: info for name in names if (info := getattr(self, name)) is not None}
 
     @property
     def attributes(self) -> dict[str, Any]:

@@ -153,6 +153,9 @@ def concat_along(node: NodeLowering, axis: int, *tensors: Value) -> Value:
     lengths = static(columns[axis])
     dims[axis] = Symbol() if lengths is None else sum(lengths)
     dst, edge = node.allocate(dims, tensors[0].dtype, tensors), 0
+    if dst.on_host and dst.info.size and all(each.constant for each in tensors):  # as for a shape
+        np.concatenate([each.array() for each in tensors], axis, out=dst.array())
+        return dst
     for tensor, length in zip(tensors, plain(columns[axis]), strict=True):
         slab = None if length is None else range(edge, edge := edge + length)
         node.copy_into(tensor, cut(node, dst, {axis: slab}))
