@@ -22,8 +22,8 @@ from acl_py.validate.io.files import profile_named
 @contextlib.contextmanager
 def uncollected() -> Iterator[None]:
     """Pause the cycle collector. A trace keeps nearly all that it makes, so passes are wasted."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # or else another thread may be about to turn it on again
+        gc.disable()
     try:
         yield
     finally:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from acl_py.graph.running import Runner
 from acl_py.graph.stage import Watch
 from acl_py.kernels.copy import CopyKernel
-from acl_py.onnx.checking import begin, fit
+from acl_py.onnx.checking import begin, fit, uncollected
 from acl_py.onnx.constants import folded
 from acl_py.onnx.files import ModelError
 from acl_py.onnx.graph import Graph
@@ -67,7 +67,8 @@ class Executor:
             is_usual = graph is self._whole
             graph = self._folded if is_usual else folded(graph, self.runner, self._seed)[1]
             run = Execution(self.runner, watch)
-            schedule = run.trace(graph, tensors, self._seed, self._repeats)
+            with uncollected():
+                schedule = run.trace(graph, tensors, self._seed, self._repeats)
         with self._lock:
             self._schedules[key] = schedule
             self._schedules.move_to_end(key)
