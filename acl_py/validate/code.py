@@ -8,6 +8,7 @@ in as a value.
 from __future__ import annotations
 
 import enum
+import functools
 import itertools
 from collections.abc import Callable
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -57,12 +58,7 @@ def constant(value: object) -> Code:
 
 def fill(template: str, *parts: Code, known: bool = False, **constants: object) -> Code:
     """`template` with `parts` for {0}, {1} and so on. {x} and {y} are variables of its own."""
-    parts = tuple(
-        part
-        if len(part.source) <= _LONGEST
-        else fill("{call}(scope)", known=part.known, call=part.compile())
-        for part in parts
-    )
+    parts = tuple(part if len(part.source) <= _LONGEST else _called(part) for part in parts)
     names = {key: _new_name() for key in ("x", "y", *constants)}
     values = {names[key]: value for key, value in constants.items()}
     for part in parts:
@@ -79,6 +75,11 @@ def strict(template: str, *parts: Code, known: bool = False, **constants: object
     for at, name in held.items():
         template = template.replace(f"{{{at}}}", name)
     return fill(f"UNKNOWN if {tests} else ({template})", *parts, known=False, **constants)
+
+
+def _called(code: Code) -> Code:
+    """A call that gives its value. Most rules are never run, so it is compiled when it is."""
+    return fill("{compiled}()(scope)", known=code.known, compiled=functools.cache(code.compile))
 
 
 def _new_name() -> str:

@@ -55,7 +55,8 @@ class Term:
         self.text, self.kind, self.parts = text, kind, parts
         self._binding = binding
         self.reads: frozenset[str] = frozenset().union(*(part.reads for part in parts))
-        self.needs: tuple[Rule, ...] = tuple(rule for part in parts for rule in part.needs)
+        needs = {rule: None for part in parts for rule in part.needs}
+        self.needs: tuple[Rule, ...] = (*needs,)
 
     @functools.cached_property
     def evaluate(self) -> Callable[[Scope], Any]:
