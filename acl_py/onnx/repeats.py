@@ -7,6 +7,8 @@ import weakref
 from collections.abc import Callable, MutableMapping, Sequence
 from typing import Any, NamedTuple
 
+from onnx import TypeProto
+
 from acl_py.graph.steps import Step, Storage
 from acl_py.onnx import folded, folding
 from acl_py.onnx.graph import Graph
@@ -86,7 +88,7 @@ def _form(node: Node, graph: Graph) -> str:
         return ""
     attributes = [each.SerializeToString() for each in node.proto.attribute]
     named = [[bool(name) for name in names] for names in (node.inputs, node.outputs)]
-    declared = [name in graph.declared and kind_of(graph.declared[name]) for name in node.outputs]
+    declared = [kind_of(graph.declared.get(name, TypeProto())) for name in node.outputs]
     return repr((node.op, graph.opsets.get(""), attributes, named, declared))
 
 
