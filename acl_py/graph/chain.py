@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
-import numpy as np
 
 from acl_py.graph.steps import Step, View
 from acl_py.kernels import Job, Kernel, element, entry_points
 from acl_py.kernels.common.elementwise import Elementwise
-from acl_py.kernels.common.epilogue import Epilogue, epilogue_argument, epilogue_macros
+from acl_py.kernels.common.epilogue import Epilogue
+from acl_py.kernels.common.links import (
+    MAX_LINKS,
+    MAX_NUMBERS,
+    OPERATIONS,
+    link_macros,
+    link_parameters,
+)
 from acl_py.kernels.core.job import Macros
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config, Operand, OptionalInput, arithmetic_rules
 
-_INPUTS, _NUMBERS, _LINKS = ("a", "b", "c"), 6, 8  # what chain.cl has room for
-_OPERATIONS = (
-    *("none", "add", "subtract", "multiply", "divide", "power", "minimum", "maximum", "negative"),
-    *("reciprocal", "sqrt", "exp", "log", "tanh", "erf", "activate"),
-)
+_INPUTS = ("a", "b", "c")
 
 
 @attrs.frozen
 class ChainConfig(Config):
-    """Each link is three numbers: an operation, and the two values that it takes."""
-
     op, _is_listed = "chain", False
     device_rules = arithmetic_rules(Operand("a").dtype != "bool", Operand("a").dtype, math=True)
 
@@ -38,24 +38,16 @@ class ChainConfig(Config):
 
 
 def _macros(job: Job[ChainConfig]) -> Macros:
-    config = job.config
-    macros = element(config.a.dtype) | {"LINKS": len(config.links) // 3, "NUMBERS": _NUMBERS}
-    for at in range(_LINKS):
-        operation, x, y = config.links[3 * at : 3 * at + 3] or (0, 0, 0)
-        macros |= {f"LINK_{at}": f"link_{_OPERATIONS[operation]}", f"X_{at}": x, f"Y_{at}": y}
-    return {**macros, **epilogue_macros(config.epilogue)}
-
-
-def _parameters(config: ChainConfig) -> np.generic:
-    numbers = np.zeros(_NUMBERS, np.promote_types(config.a.dtype, np.float32))
-    numbers[: len(config.numbers)] = config.numbers
-    return np.void(epilogue_argument(config.epilogue, config.a.dtype).tobytes() + numbers.tobytes())
+    return {**element(job.config.a.dtype), **link_macros(job.config)}
 
 
 class ChainKernel(Kernel[ChainConfig]):
     validate, configure = entry_points(ChainConfig)
     variants = Elementwise(
-        Path(__file__).with_name("chain.cl"), _macros, _INPUTS, _parameters
+        Path(__file__).with_name("chain.cl"),
+        _macros,
+        _INPUTS,
+        link_parameters,
     ).variants()
 
 
@@ -65,7 +57,7 @@ def link_of(step: Step) -> str | None:
     if config.op not in ("arithmetic", "unary", "activation") or config.dst.dtype.kind != "f":
         return None
     operation = "activate" if config.op == "activation" else config.operation
-    return operation if operation in _OPERATIONS else None
+    return operation if operation in OPERATIONS else None
 
 
 def epilogue_of(step: Step) -> Epilogue:
@@ -83,16 +75,16 @@ def chained(steps: Sequence[Step]) -> Step | None:
     }
     inputs = [view for view in given if view not in numbers]
     epilogues = [epilogue_of(step) for step in steps if link_of(step) == "activate"]
-    fits = len(steps) <= _LINKS and len(numbers) <= _NUMBERS and len(epilogues) <= 1
+    fits = len(steps) <= MAX_LINKS and len(numbers) <= MAX_NUMBERS and len(epilogues) <= 1
     if not (fits and 1 <= len(inputs) <= len(_INPUTS)):
         return None
     places: dict[View, int] = {}
-    for first, views in ((0, inputs), (3, list(numbers)), (3 + _NUMBERS, results)):
+    for first, views in ((0, inputs), (3, list(numbers)), (3 + MAX_NUMBERS, results)):
         places |= {view: at for at, view in enumerate(views, first)}
     links = [
         number
         for step in steps
-        for number in (_OPERATIONS.index(link_of(step)), *(places[step.inputs[i]] for i in (0, -1)))
+        for number in (OPERATIONS.index(link_of(step)), *(places[step.inputs[i]] for i in (0, -1)))
     ]
     operands = {**dict(zip(_INPUTS, inputs, strict=False)), "dst": results[-1]}
     how = {"links": links, "numbers": [*numbers.values()], "epilogue": next(iter(epilogues), None)}

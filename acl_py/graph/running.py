@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from acl_py.graph.chained_products import with_chained_products
 from acl_py.graph.fusion import with_chains, with_epilogues
 from acl_py.graph.layouts import with_channels_last, without_copies
 from acl_py.graph.memory import planned
@@ -63,6 +64,8 @@ class Runner:
         fixed = outside.union(*(step.storages.values() for step in foreign))
         steps = with_chains(with_epilogues(steps, fixed), fixed, self.device.info)
         steps = without_copies(with_channels_last(steps, fixed), fixed)
+        if self.device.kind != "cpu":
+            steps = with_chained_products(steps, fixed, self.device.info)
         used = {storage for step in steps for storage in step.storages.values()}
         constants = {each: self.constant(each) for each in used if self.is_constant(each)}
         inner = used - outside - constants.keys()

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from acl_py.runtime.commands import Argument, Buffer, Commands, LocalMemory, Packed
 from acl_py.runtime.errors import DeviceError
+from acl_py.runtime.launches import Launcher
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.programs import Programs
@@ -41,13 +42,13 @@ class Executable:
         self.scratch, self.outputs, self._set_by = commands.scratch, outputs, programs.set_by
         self._unlaunched: Programs | None = programs
         self._packed: list[Memory] = []
-        self._steps: list[tuple[Any, ...]] = []
+        self._steps: list[tuple[Launcher, list[Any], list[tuple[int, int]], object]] = []
         for step in commands.steps:
             fixed = [self._fixed(argument, pack) for argument in step.arguments]
             holes = [(at, a.number) for at, a in enumerate(fixed) if isinstance(a, Buffer)]
-            kernel = programs.kernel(step)
+            launcher = Launcher(programs.kernel(step), step.global_size, step.local_size)
             name = object()  # for the kernel to remember, without keeping packed buffers alive
-            self._steps.append((kernel, step.global_size, step.local_size, fixed, holes, name))
+            self._steps.append((launcher, fixed, holes, name))
 
     def _fixed(self, argument: Argument, pack: Callable[[Packed], Memory]) -> object:
         if isinstance(argument, Packed):
@@ -63,13 +64,13 @@ class Executable:
         `buffers` ends with the queue's affinity table. `call` is only ever passed with the others.
         """
         if self._unlaunched is not None:
-            for kernel, _, local_size, *_ in self._steps:
-                self._unlaunched.before_launching(kernel, local_size)
+            for launcher, *_ in self._steps:
+                self._unlaunched.before_launching(launcher.kernel, launcher.local_size)
             self._unlaunched = None
         try:
-            event, set_by, affinity = None, self._set_by, buffers[-1]
-            for kernel, size, local_size, fixed, holes, name in self._steps:
-                wait_for = waits if waits and event is None else None
+            set_by, affinity, left = self._set_by, buffers[-1], len(self._steps)
+            for launcher, fixed, holes, name in self._steps:
+                kernel, left = launcher.kernel, left - 1
                 # Setting arguments costs as much as the launch, and a kernel remembers them.
                 last_step, last_call, last_affinity = set_by.get(id(kernel), _UNSET)
                 if last_step is not name or last_call is not call or last_affinity is not affinity:
@@ -79,7 +80,13 @@ class Executable:
                     set_by[id(kernel)] = _UNSET
                     kernel.set_args(*arguments)
                     set_by[id(kernel)] = name, call, affinity
-                event = cl.enqueue_nd_range_kernel(queue, kernel, size, local_size, None, wait_for)
-            return event or cl.enqueue_marker(queue, waits)
+                if not left:
+                    return launcher.with_event(queue, waits or None)
+                if waits:
+                    launcher.with_event(queue, waits)
+                    waits = []
+                else:
+                    launcher.without_event(queue)
+            return cl.enqueue_marker(queue, waits)
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error

@@ -27,6 +27,7 @@ from acl_py.runtime.spares import SPARE_BYTES, OwnMemory, Spares
 from acl_py.validate.device_rules import DeviceInfo
 
 _IDLE_SCRATCH_SHARE = 16  # a pool keeps at most this fraction of the device's memory unused
+_GPU_SPARE_SHARE = 128  # of its memory: freeing a buffer there stalls the host
 _KEPT_SCRATCH_BYTES = 2**24  # up to this much stays with a call, in case it is repeated
 
 _QUEUES: "weakref.WeakSet[Queue]" = weakref.WeakSet()
@@ -57,7 +58,8 @@ class Queue:
         self._allocator = ImmediateAllocator(queue, cl.mem_flags.READ_WRITE | host)
         self._deferred = DeferredAllocator(queue.context, cl.mem_flags.READ_WRITE | host)
         self._pool = MemoryPool(self._allocator)
-        self.spares = Spares(0 if info.simulator else SPARE_BYTES)  # it tracks what is unwritten
+        spare = max(SPARE_BYTES, info.global_memory // _GPU_SPARE_SHARE * (info.kind == "gpu"))
+        self.spares = Spares(0 if info.simulator else spare)  # it tracks what is unwritten
         self._latest_scratch: _Scratch | None = None
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         self._affinity = cl.Buffer(queue.context, flags, hostbuf=np.zeros(AFFINITY_BYTES, np.uint8))

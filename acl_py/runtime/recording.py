@@ -7,6 +7,7 @@ from acl_py.runtime.backlog import LAUNCH_BYTES
 from acl_py.runtime.commands import Buffer
 from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.executable import Executable
+from acl_py.runtime.launches import Launcher
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.queue import Queue
@@ -36,7 +37,7 @@ class Recording:
             for work, buffers in calls
         ]
         self._kept = calls  # or their buffers would become spares
-        self._launches: list[tuple[Any, ...]] = []
+        self._launches: list[Launcher] = []
         self._holes: list[tuple[Any, int, int]] = []
         self._filled_by: object = None
 
@@ -66,23 +67,24 @@ class Recording:
                 for kernel, at, number in self._holes:
                     kernel.set_arg(at, buffers[number])
                 self._filled_by = call
-            launch, last = cl.enqueue_nd_range_kernel, None
-            for kernel, size, local_size in self._launches:
-                last = launch(queue, kernel, size, local_size)
-            return last or cl.enqueue_marker(queue)
+            if not self._launches:
+                return cl.enqueue_marker(queue)
+            for launcher in self._launches[:-1]:
+                launcher.without_event(queue)
+            return self._launches[-1].with_event(queue)
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
 
     def _record(self, affinity: Any) -> None:
         launches, holes = [], []
         steps = [(step, (*own, affinity)) for work, own in self._calls for step in work._steps]
-        kernels = self._queue.programs.copies([step[0] for step, _ in steps], self)
-        for kernel, ((_, size, local_size, arguments, *_), own) in zip(kernels, steps, strict=True):
+        kernels = self._queue.programs.copies([step[0].kernel for step, _ in steps], self)
+        for kernel, ((shared, arguments, *_), own) in zip(kernels, steps, strict=True):
             for at, given in enumerate(arguments):
                 value = own[given.number] if isinstance(given, Buffer) else given
                 if isinstance(value, Buffer):
                     holes.append((kernel, at, value.number))
                 else:
                     kernel.set_arg(at, value)
-            launches.append((kernel, size, local_size))
+            launches.append(Launcher(kernel, shared.size, shared.local_size))
         self._launches, self._holes = launches, holes

@@ -21,13 +21,6 @@ typedef struct { number alpha, beta; } Epilogue;
 #if KIND == FLOAT
 #include "math/sigmoids.cl"
 
-// These propagate NaN, and put -0 below +0. `fmin` does neither.
-INLINE number maximum(number x, number y)
-{
-    return (x != x) | (x > y) | ((x == y) & (bits_of(y) >= NUMBER_SIGN)) ? x : y;
-}
-INLINE number minimum(number x, number y) { return -maximum(-x, -y); }
-
 INLINE number activate(number x, const Epilogue *how)
 {
 #if ACTIVATION == RELU

@@ -3,7 +3,7 @@
 
 #include "slots.cl"
 
-#define BATCH (SIZE == 8 ? 16 : AHEAD)  // terms of rhs that are on their way at once
+#define BATCH (SIZE == 8 ? 16 : 64)  // terms of rhs that are on their way at once
 
 FOR_GPUS kernel void columns(PRODUCT, Divisor across, Divisor height)
 {
@@ -32,7 +32,8 @@ FOR_GPUS kernel void columns(PRODUCT, Divisor across, Divisor height)
         FOR(t, BATCH) LOAD(t, t);
         FOR(i, DOT_BLOCK / SIDE) terms[block][i * SIDE + x] = own[i];
         barrier(CLK_LOCAL_MEM_FENCE);
-        IN_ORDER _Pragma("unroll 1") for (idx k = 0; k < count; k += BATCH) {
+        const idx longest = LESSER(product.depth - round, DOT_BLOCK);
+        IN_ORDER _Pragma("unroll 1") for (idx k = 0; k < longest; k += BATCH) {
             IN_ORDER FOR(t, BATCH) sum = multiply_add(terms[block][k + t], y[t], sum);
             FOR(t, BATCH) LOAD(t, k + BATCH + t);
         }

@@ -12,13 +12,12 @@ from acl_py.kernels.core.plan import Plan
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
 
 _SIDE = 32
-_AHEAD = 32
 _BLOCKS = GROUP // _SIDE
-_ROUND_SECONDS = 3.5e-6  # for a work-item's block of terms, however idle the device is
+_ROUND_SECONDS = 3e-6  # for a work-item's block of terms, however idle the device is
 
 
 def columns(family: Family) -> Variant:
-    macros = {"SIDE": _SIDE, "BLOCKS": _BLOCKS, "AHEAD": _AHEAD}
+    macros = {"SIDE": _SIDE, "BLOCKS": _BLOCKS}
     program = family.program(Path(__file__).with_suffix(".cl"), lambda job: macros)
 
     def plan(job: Job[Any], plan: Plan) -> None:

@@ -35,7 +35,8 @@ kernel void depthwise(PRODUCT, Divisor quads, idx count)
         Results results[ROWS];
         FOR(r, ROWS) {
             FOR(e, 4) sum[r].of[e] += 0;  // the sum of blocks begins with +0
-            results[r] = to_results(&a, at, product.group_stride, sum[r]);
+            results[r] = to_results(&a, result_at(&product, &at, row[r].dst, 0, 0),
+                                    product.group_stride, sum[r]);
         }
         FOR(r, ROWS) if (band * ROWS + r < product.height)
             *(global Results *)(dst + row[r].dst) = results[r];

@@ -12,6 +12,7 @@ from acl_py.dtypes import DType
 from acl_py.kernels.common.addressing import Divisor, Walk, broadcast_to, part
 from acl_py.kernels.common.epilogue import epilogue_argument, epilogue_macros
 from acl_py.kernels.common.exact import DOT_BLOCK
+from acl_py.kernels.common.links import link_macros, link_parameters
 from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job, Macros, Program, element
 from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
@@ -27,6 +28,9 @@ REARRANGE = Program(
     Path(__file__).with_name("rearrange.cl"),
     lambda job: element(operands(job.config)[RHS].dtype, bits_only=True),
 )
+
+
+CHAIN_INPUTS = ("first", "second")  # of a product that has `links`, as in product.cl
 
 
 class Taps(NamedTuple):
@@ -147,13 +151,15 @@ class Product:
         signed = sum(1 << o for o, owner in owners.items() if infos[owner].dtype.kind == "i")
         dst_zero = infos[DST_ZERO].region.start if DST_ZERO in infos else 0
         epilogue = epilogue_argument(getattr(config, "epilogue", None), number(config))
+        if hasattr(config, "links"):
+            buffers += _chain_arguments(config, plan)
         return self.struct(sum(1 << o for o in infos), signed, dst_zero), epilogue, *buffers
 
 
 def names(config: Any) -> Mapping[int, str]:
     """What the operator calls each operand. It lists them in our order, but for dst."""
     *inputs, dst = config.schema().operands
-    return dict(enumerate((dst, *inputs)))
+    return dict(enumerate(name for name in (dst, *inputs) if name not in CHAIN_INPUTS))
 
 
 def operands(config: Any) -> Mapping[int, TensorInfo]:
@@ -172,6 +178,20 @@ def number(config: Any) -> DType:
 
 def number_size(config: Any) -> int:
     return max(4, number(config).itemsize)
+
+
+def _chain_macros(config: Any) -> Macros:
+    return {**link_macros(config), "OWN": config.own, "OTHERS": len(config.like_dst)}
+
+
+def _chain_arguments(config: Any, plan: Plan) -> list[Value]:
+    places, inputs = [0] * 4, list[Value]([None] * 2)
+    for at, (name, like_dst) in enumerate(zip(CHAIN_INPUTS, config.like_dst, strict=False)):
+        like = config.dst if like_dst else config.bias
+        later = getattr(config, name).region.start - like.region.start
+        places[2 * at : 2 * at + 2] = like_dst, later
+        inputs[at] = plan.operand(name)
+    return [link_parameters(config), Fields(*places), *inputs]
 
 
 @attrs.frozen
@@ -211,6 +231,7 @@ class Family:
                 "QUANTIZED": is_quantized(config),
                 "REQUANTIZED": SCALE in infos,
                 "DOT_BLOCK": DOT_BLOCK,
+                **(_chain_macros(config) if stores and hasattr(config, "links") else {"LINKS": 0}),
                 **more(job),
             }
 

@@ -88,18 +88,17 @@ INLINE void multiply(local const Stage *stage, uint item, Quad sum[ROWS])
 // Zero points are taken out at the end, which needs the sum of each row and each column.
 typedef struct { uint sum, zero; } Line;
 typedef struct { Line row[HEIGHT], column[WIDTH]; } Lines;
-#define EACH_OWN(line, count) for (uint line = item; line < (count); line += ITEMS)
 
 INLINE void begin_lines(const Arguments *a, const Offsets *at, idx top, idx left, uint item,
                         local Lines *lines)
 {
-    EACH_OWN(r, HEIGHT) {
-        const int zero = row_at(a, at, LESSER(top + r, a->product->height - 1)).zero;
-        lines->row[r] = (Line){0, zero - FLIP(a, LHS)};
+    if (item < HEIGHT) {
+        const int zero = row_at(a, at, LESSER(top + item, a->product->height - 1)).zero;
+        lines->row[item] = (Line){0, zero - FLIP(a, LHS)};
     }
-    EACH_OWN(c, WIDTH) {
-        const int zero = column_at(a, at, LESSER(left + c, a->product->width - 1)).zero;
-        lines->column[c] = (Line){0, zero - FLIP(a, RHS)};
+    if (item < WIDTH) {
+        const int zero = column_at(a, at, LESSER(left + item, a->product->width - 1)).zero;
+        lines->column[item] = (Line){0, zero - FLIP(a, RHS)};
     }
 }
 
@@ -107,18 +106,18 @@ INLINE void begin_lines(const Arguments *a, const Offsets *at, idx top, idx left
 INLINE void add_to_lines(const Arguments *a, local const Stage *stage, uint item,
                          local Lines *lines)
 {
-    if (IS_GIVEN(RHS_ZERO)) EACH_OWN(r, HEIGHT) {
-        uint sum = lines->row[r].sum - TERMS * STEP * lines->row[r].zero;
+    if (IS_GIVEN(RHS_ZERO) && item < HEIGHT) {
+        uint sum = lines->row[item].sum - TERMS * STEP * lines->row[item].zero;
         FOR(q, QUADS) {
-            const Quad quad = stage->lhs[r][q];
+            const Quad quad = stage->lhs[item][q];
             FOR(t, 4) sum = add_products(quad.of[t], ONES, sum);
         }
-        lines->row[r].sum = sum;
+        lines->row[item].sum = sum;
     }
-    if (IS_GIVEN(LHS_ZERO)) EACH_OWN(c, WIDTH) {
-        uint sum = lines->column[c].sum;
-        FOR(t, STEP) sum = add_products(ONES, SLOT(stage->rhs[t], c), sum);
-        lines->column[c].sum = sum;
+    if (IS_GIVEN(LHS_ZERO) && item < WIDTH) {
+        uint sum = lines->column[item].sum;
+        FOR(t, STEP) sum = add_products(ONES, SLOT(stage->rhs[t], item), sum);
+        lines->column[item].sum = sum;
     }
 }
 

@@ -4,6 +4,9 @@
 #define OPERANDS (QUANTIZED ? 7 : 4)
 #include "epilogue.cl"
 #include "saturation.cl"
+#if LINKS
+#include "links.cl"
+#endif
 
 enum { DST, LHS, RHS, BIAS, LHS_ZERO, RHS_ZERO, SCALE, DST_ZERO };
 
@@ -53,6 +56,9 @@ typedef struct {
     idx dst_zero;                         // its offset
 } Product;
 
+// With LINKS, a result is input OWN of that chain. These say where its OTHERS lie.
+typedef struct { struct { idx like_dst, later; } of[2]; } ChainInputs;
+
 // dst may be the bias, so neither is `restrict`.
 #define COMMON_PARAMETERS Product product, Epilogue epilogue, global Result *dst, \
     global const Stored *restrict lhs, global const Stored *restrict rhs, global const Addend *bias
@@ -61,6 +67,10 @@ typedef struct {
 #define PRODUCT COMMON_PARAMETERS, global const uchar *lhs_zero, global const uchar *rhs_zero, \
     global const float *scale, global const uchar *dst_zero
 #define ARGUMENTS {COMMON_ARGUMENTS, lhs_zero, rhs_zero, scale, dst_zero}
+#elif LINKS
+#define PRODUCT COMMON_PARAMETERS, Parameters links, ChainInputs places, global const bits *first_input, \
+    global const bits *second_input
+#define ARGUMENTS {COMMON_ARGUMENTS, &links, &places, {first_input, second_input}}
 #else
 #define PRODUCT COMMON_PARAMETERS
 #define ARGUMENTS {COMMON_ARGUMENTS}
@@ -72,6 +82,11 @@ typedef struct {
     global Result *dst;
     global const Stored *lhs, *rhs;
     global const Addend *bias;
+#if LINKS
+    const Parameters *links;
+    const ChainInputs *places;
+    global const bits *inputs[2];
+#endif
     global const uchar *lhs_zero, *rhs_zero;
     global const float *scale;
     global const uchar *dst_zero;
@@ -186,10 +201,18 @@ INLINE Offsets result_at(const Product *p, const Offsets *at, idx row_dst, idx m
     return result;
 }
 
-// What is stored for a dot product, given the offsets of its bias and its scale.
+// What is stored for a dot product, given the offsets of its bias and of its scale, or else of dst.
 INLINE Result to_result(const Arguments *a, Total total, long bias, long scale)
 {
-#if !QUANTIZED
+#if LINKS
+    bits x[3] = {0};
+    x[OWN] = to_bits(IS_GIVEN(BIAS) ? total + to_number(a->bias[bias]) : total);
+    EACH(i, OTHERS) {
+        const idx at = (a->places->of[i].like_dst ? scale : bias) + a->places->of[i].later;
+        x[i + (i >= OWN)] = a->inputs[i][at];
+    }
+    return apply(x[0], x[1], x[2], *a->links);
+#elif !QUANTIZED
     return finish(IS_GIVEN(BIAS) ? total + to_number(a->bias[bias]) : total, a->epilogue);
 #else
     total += IS_GIVEN(BIAS) ? a->bias[bias] : 0;
@@ -202,7 +225,7 @@ INLINE Result to_result(const Arguments *a, Total total, long bias, long scale)
 #endif
 }
 
-#define SCALE_OF(offsets) (offsets).of[QUANTIZED ? SCALE : 0]
+#define SCALE_OF(offsets) (offsets).of[QUANTIZED ? SCALE : DST]
 
 INLINE void store(const Arguments *a, const Offsets at, Total total)
 {

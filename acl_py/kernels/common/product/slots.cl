@@ -19,6 +19,6 @@ INLINE Results to_results(const Arguments *a, const Offsets at, const idx apart[
 {
     Results results;
     FOR(i, 4) results.of[i] = to_result(a, x.of[i], (idx)(at.of[BIAS] + i * apart[BIAS]),
-                                        (idx)(SCALE_OF(at) + i * apart[QUANTIZED ? SCALE : 0]));
+                                        (idx)(SCALE_OF(at) + i * apart[QUANTIZED ? SCALE : DST]));
     return results;
 }

@@ -22,40 +22,38 @@ INLINE bool is_last(global uint *counter, uint groups, local uint *arrived)
     return *arrived == groups - 1;
 }
 
-// A few results at a time, so that their biases are loaded together.
+// A few results at a time, so that their biases are loaded together. One that does not exist is
+// worked out as the nearest that does, since a branch would part those loads. Every work-item goes
+// round each loop as often, or pip's PoCL would miscompile it.
 INLINE void store_tile(const Arguments *a, const Tile *tile, const Ways *ways, uint item,
                        local const Quad totals[HEIGHT][ACROSS + 1], local const idx *row_dst)
 {
-#define RESULT_AT(r, c) result_at(a->product, &tile->at, row_dst[r], tile->top + r, tile->left + c)
 #define BATCH LESSER(4, ROWS)
-    const idx rows = LESSER(HEIGHT, tile->rows);
-    if (ways->dst_in_quads) {
-        const uint c = item % ACROSS * 4;
-        if (c >= tile->columns) return;
-        _Pragma("unroll 1") for (uint first = item / ACROSS; first < rows; first += BATCH * DOWN) {
-            Results results[BATCH];
-            FOR(i, BATCH) {
-                const uint r = LESSER(first + i * DOWN, rows - 1);
-                results[i] = to_results(a, RESULT_AT(r, c), a->product->step, totals[r][c / 4]);
-            }
-            FOR(i, BATCH) {
-                const uint r = first + i * DOWN;
-                if (r < rows) *(global Results *)(a->dst + RESULT_AT(r, c).of[DST]) = results[i];
-            }
+#define FIND(i, r, c, run) \
+    const idx m = tile->top + LESSER(r, tile->rows - 1); \
+    const idx n = tile->left + LESSER(c, tile->columns - run); \
+    const Offsets at = result_at(a->product, &tile->at, row_dst[r], m, n); \
+    to[i] = at.of[DST], exists[i] = (r < tile->rows) & (c < tile->columns); \
+    if (SIMULATOR && !exists[i]) continue  // where dst is the bias, it would see a race
+    idx to[4];
+    bool exists[4];
+    if (ways->dst_in_quads) _Pragma("unroll 1") for (uint first = 0; first < ROWS; first += BATCH) {
+        Results results[BATCH];
+        FOR(i, BATCH) {
+            const uint r = item / ACROSS + (first + i) * DOWN, c = item % ACROSS * 4;
+            FIND(i, r, c, 4);
+            results[i] = to_results(a, at, a->product->step, totals[r][c / 4]);
         }
-        return;
+        FOR(i, BATCH) if (exists[i]) *(global Results *)(a->dst + to[i]) = results[i];
     }
-    _Pragma("unroll 1") for (uint first = item; first < HEIGHT * WIDTH; first += 4 * ITEMS) {
+    else _Pragma("unroll 1") for (uint first = 0; first < 4 * ROWS; first += 4) {
         Result results[4];
-        idx to[4];
-        bool exists[4];
         FOR(i, 4) {
-            const uint e = first + i * ITEMS;
+            const uint e = item + (first + i) * ITEMS;
             const uint r = ways->dst_down ? e % HEIGHT : e / WIDTH;
             const uint c = ways->dst_down ? e / HEIGHT : e % WIDTH;
-            const Offsets at = RESULT_AT(r, c);
-            to[i] = at.of[DST], exists[i] = (r < rows) & (c < tile->columns);
-            if (exists[i]) results[i] = to_result(a, SLOT(totals[r], c), at.of[BIAS], SCALE_OF(at));
+            FIND(i, r, c, 1);
+            results[i] = to_result(a, SLOT(totals[r], c), at.of[BIAS], SCALE_OF(at));
         }
         FOR(i, 4) if (exists[i]) a->dst[to[i]] = results[i];
     }

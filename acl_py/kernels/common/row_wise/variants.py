@@ -203,10 +203,9 @@ def _teams_kernel(work: _Launches) -> str:
     (rows, along), given = work.walks, work.job.config.operands
     names = ("src", "dst", "weight", "bias") if work.stages.maps else ("src",)
     used = {at: name for at, name in enumerate(names) if name in given}
-    if not along.linear:
-        return "teams"
-    if any(along.axes[0].strides[at] != 1 for at in used):
-        return "linear_teams"
+    is_dense = [along.axes[0].strides[at] == 1 for at in used]
+    if not (along.linear and all(is_dense)):
+        return "linear_teams" if along.linear and not any(is_dense[:2]) else "teams"
     offsets = (each[at] for at in used for each in (rows.starts, *(a.strides for a in rows.axes)))
     is_whole = not any(n % 4 for n in (work.length, *offsets))
     is_aligned = work.job.aligned(*used.values(), to=4 * given["src"].dtype.itemsize)

@@ -51,6 +51,18 @@ INLINE number either(bool condition, number x, number y)
 INLINE number positive_part(number x) { return absolute(x < 0 ? 0 : x); }
 INLINE number capped(number x, number limit) { return x > limit ? limit : x; }
 
+// These propagate NaN, and put -0 below +0. `fmin` does neither.
+INLINE number maximum(number x, number y)
+{
+#if PTX >= 80 && SIZE < 8
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+    return x;
+#else
+    return (x != x) | (x > y) | ((x == y) & (bits_of(y) >= NUMBER_SIGN)) ? x : y;
+#endif
+}
+INLINE number minimum(number x, number y) { return -maximum(-x, -y); }
+
 // x, negated if the sign bit of y is set.
 INLINE number times_sign(number x, number y)
 {

@@ -95,16 +95,15 @@ INLINE idx4 offsets_of(const Walk *along, int o, Quad quad)
 
 INLINE bool is_vector(const Walk *along, int o, Quad quad, global const bits *address)
 {
-    if (quad.rows == ALIGNED) return true;
-    const bool is_run = quad.rows == WALKED
-        ? step_of(along, o) == 1 && run_from(along, quad.i.s0) >= 4
-        : quad.rows == DENSE || along->outer_stride[o] == 1;
+    if (quad.rows == ALIGNED || quad.rows == LINEAR) return quad.rows == ALIGNED;
+    const bool is_run =
+        quad.rows == DENSE || (step_of(along, o) == 1 && run_from(along, quad.i.s0) >= 4);
     return is_run & INSIDE(s0) & INSIDE(s3) & ((size_t)address % sizeof(bits4) == 0);
 }
 
 INLINE bits4 load_quad(global const bits *from, Offsets start, const Walk *along, int o, Quad quad)
 {
-    if (!TOUCHES(quad)) return 0;
+    if (quad.rows != LINEAR && !TOUCHES(quad)) return 0;
     const idx4 at = start.of[o] + offsets_of(along, o, quad);
     if (is_vector(along, o, quad, from + at.s0)) return *(global const bits4 *)(from + at.s0);
 #define LOADED(lane) (bits)(INSIDE(lane) ? from[at.lane] : 0)

@@ -78,6 +78,9 @@ INLINE bits value_of(bits key)
 #define value_of ordered
 #endif
 
+// Where `maximum` is one instruction, no keys are needed.
+#define HAS_MAXIMUM (MODE == MAX && KIND == FLOAT && SIZE == 4 && PTX >= 80)
+
 #define EACH_TAP(axis, from, to) \
     IN_ORDER _Pragma("unroll 1") for (idx k##axis = 0, to = from; k##axis < place->taps[axis]; \
          k##axis++, to += planes->side[axis].dilation.value * planes->side[axis].step[SRC])
@@ -91,6 +94,8 @@ INLINE void pool(global bits *restrict dst, global const bits *restrict src, glo
 #if MODE == AVERAGE
     number sum[WIDTH];
     EACH_LANE sum[l] = 0;
+#elif HAS_MAXIMUM
+    EACH_LANE result.lane[l] = SIGN_BIT | INFINITY_BITS;
 #else
     idx winner[WIDTH];
     EACH_LANE result.lane[l] = winner[l] = 0;
@@ -99,6 +104,8 @@ INLINE void pool(global bits *restrict dst, global const bits *restrict src, glo
         const Lanes x = load_lanes(src, tap, apart.of[SRC], loads_packed);
 #if MODE == AVERAGE
         EACH_LANE sum[l] += to_number(x.lane[l]);
+#elif HAS_MAXIMUM
+        EACH_LANE result.lane[l] = to_bits(maximum(to_number(result.lane[l]), to_number(x.lane[l])));
 #else
 #define MOVED(axis) k##axis * planes->side[axis].dilation.value * planes->side[axis].step[NUMBER]
         const idx here = MOVED(0) + MOVED(1) + MOVED(2);
@@ -116,7 +123,7 @@ INLINE void pool(global bits *restrict dst, global const bits *restrict src, glo
     const number count = place->count ? place->count : 1;
     EACH_LANE result.lane[l] = one_nan(to_bits(exact_divide(sum[l], count)));
 #else
-    EACH_LANE result.lane[l] = value_of(result.lane[l]);
+    EACH_LANE result.lane[l] = HAS_MAXIMUM ? one_nan(result.lane[l]) : value_of(result.lane[l]);
 #endif
     store_lanes(dst, place->at.of[DST], apart.of[DST], stores_packed, skip, result);
 #if MODE == POSITIONS

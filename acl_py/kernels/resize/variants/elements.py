@@ -21,14 +21,21 @@ from acl_py.kernels.resize.passes import (
 from acl_py.validate import Rule, function
 
 _SOURCE = Path(__file__).with_suffix(".cl")
-_GENERAL, _VECTORS = program(_SOURCE), program(_SOURCE, width)
+
+
+def _lanes(job: ResizeJob) -> int:
+    """Enough to repay reading a place's taps."""
+    return max(8, width(job))
+
+
+_GENERAL, _VECTORS = program(_SOURCE), program(_SOURCE, _lanes)
 
 
 def _launch(program: Program, job: ResizeJob, plan: Plan, each: Pass, *arguments: Value) -> None:
-    others, lanes = each.others(), width(job) if program is _VECTORS else 1
+    others, lanes = each.others(), _lanes(job) if program is _VECTORS else 1
     columns, rows = each.along(each.columns), each.along(each.rows)
     *outer, across = others.axes
-    packed = lanes > 1 and across.size >= lanes
+    packed = lanes > 1 and across.size >= lanes and not (job.gpu and across.size % lanes)
     packed = packed and is_packed(job, across, Walk(others.starts, (*outer, columns, rows)))
     if not packed:  # along an outer axis, so that neighbouring work-items stay neighbours
         outer = list(others.axes)
@@ -52,7 +59,7 @@ def _plan(program: Program, job: ResizeJob, plan: Plan) -> None:
 
 @function
 def _another_axis_fills_a_vector(job: ResizeJob) -> bool:
-    return all(max(each.others().axes).size >= width(job) for each in passes(job))
+    return all(max(each.others().axes).size >= _lanes(job) for each in passes(job))
 
 
 VECTORS = Variant(

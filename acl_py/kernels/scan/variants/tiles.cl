@@ -31,7 +31,8 @@ INLINE void scan_tiles(SCANNING, const Divisor *inner, idx team_bits, bool is_de
     const uint staged = (me - member) * ITEMS + member;
     const idx teams = GROUP >> team_bits, count = rows.count * rows.tiles;
     for (idx base = get_group_id(0) * teams; base < count; base += get_num_groups(0) * teams) {
-        const idx item = base + (me >> team_bits);
+        // Going backwards leaves the first tiles in the cache, for the next pass.
+        const idx item = is_dense && writes == WRITE_SUMS ? count - 1 - base : base + (me >> team_bits);
         const idx2 mine = row_and_part(item < count ? item : base, inner, &rows);
         const idx row = mine.x, tile = mine.y, first = (tile << team_bits) * ITEMS + member;
         const idx length = item < count ? rows.length : 0;
@@ -50,7 +51,7 @@ INLINE void scan_tiles(SCANNING, const Divisor *inner, idx team_bits, bool is_de
         SCAN(sum, ITEM_BITS, ITSELF);
 
         number total = sum[ITEMS - 1];  // of the 2^level work-items that this one is among
-        for (uint level = 0; level < team_bits; level++) {
+        _Pragma("unroll 1") for (uint level = 0; level < team_bits; level++) {
             memory->totals[level & 1][me] = total;
             barrier(CLK_LOCAL_MEM_FENCE);
             const number other = memory->totals[level & 1][me ^ 1u << level];

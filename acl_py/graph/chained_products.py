@@ -1,0 +1,115 @@
+"""On a GPU, a product takes on the elementwise steps after it. A launch costs more than they do."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import attrs
+
+from acl_py.graph.chain import ChainKernel, chained, link_of
+from acl_py.graph.steps import Step, Storage, View, users
+from acl_py.kernels import Kernel, entry_points
+from acl_py.kernels.common.addressing import broadcast_to
+from acl_py.kernels.common.product.geometry import CHAIN_INPUTS
+from acl_py.kernels.convolution import ConvolutionKernel
+from acl_py.kernels.convolution.config import ConvolutionConfig
+from acl_py.kernels.matmul import MatMulKernel
+from acl_py.kernels.matmul.config import MatMulConfig
+from acl_py.tensor_info import TensorInfo
+from acl_py.validate import DeviceInfo, OptionalInput, Output
+from acl_py.validate.config import validate
+
+
+@attrs.frozen(slots=False, kw_only=True)
+class _Chain:
+    """As a ChainConfig, whose input number `own` is the product's result.
+
+    Attributes:
+        like_dst: For each other input, whether it has the strides of dst, or else of the bias.
+    """
+
+    links: tuple[int, ...]
+    numbers: tuple[float, ...]
+    own: int
+    like_dst: tuple[int, ...]
+
+
+@attrs.frozen
+class ChainedMatMulConfig(MatMulConfig, _Chain):
+    op, _is_listed = "chained_matmul", False
+
+    first: OptionalInput = None
+    second: OptionalInput = None
+    dst: Output = None
+
+
+@attrs.frozen
+class ChainedConvolutionConfig(ConvolutionConfig, _Chain):
+    op, _is_listed = "chained_convolution", False
+
+    first: OptionalInput = None
+    second: OptionalInput = None
+    dst: Output = None
+
+
+class ChainedMatMulKernel(Kernel[ChainedMatMulConfig]):
+    validate, configure = entry_points(ChainedMatMulConfig)
+    variants = MatMulKernel.variants
+
+
+class ChainedConvolutionKernel(Kernel[ChainedConvolutionConfig]):
+    validate, configure = entry_points(ChainedConvolutionConfig)
+    variants = ConvolutionKernel.variants
+
+
+_CHAINED: dict[object, type[Kernel[Any]]] = {
+    MatMulKernel: ChainedMatMulKernel,
+    ConvolutionKernel: ChainedConvolutionKernel,
+}
+
+
+def with_chained_products(
+    steps: Sequence[Step], outside: Collection[Storage], device: DeviceInfo
+) -> list[Step]:
+    """Only neighbours are joined, so nothing changes its order or its layout."""
+    uses, fused = users(steps), list[Step]()
+    for step in steps:
+        if fused and (product := fused[-1]).kind in _CHAINED and product.config.epilogue is None:
+            result = product.outputs[0].storage
+            is_own = result not in outside and {user for user, _ in uses[result]} == {product, step}
+            chain = chained([step]) if link_of(step) else step
+            is_chain = chain and chain.kind is ChainKernel and validate(chain.config, device)
+            if is_own and chain and is_chain and (both := _joined(product, chain)):
+                fused[-1] = both
+                continue
+        fused.append(step)
+    return fused
+
+
+def _joined(product: Step, chain: Step) -> Step | None:
+    """The chain's result and each of its inputs must lie as the product's result or its bias."""
+    (written,), (dst,) = product.outputs, chain.outputs
+
+    def strides(view: View) -> tuple[int, ...]:
+        return broadcast_to(view.info.region, dst.info.sizes).strides
+
+    read, *again = (view for view in chain.inputs if view.storage is written.storage)
+    is_whole = written.info.size == read.info.size == dst.info.size == written.storage.info.size
+    if again or not is_whole or strides(read) != strides(dst) or read.info.region.meets_itself():
+        return None
+    _, shape, steps, _ = region = written.info.region
+    start = region.start + dst.info.region.start - read.info.region.start
+    info = TensorInfo(shape, dst.info.dtype, strides=steps, offset=start)
+    bias = product.views.get("bias") if product.kind is MatMulKernel and read == written else None
+    others, like_dst = [view for view in chain.inputs if view != read], list[int]()
+    for view in others:
+        like_dst.append(int(strides(view) == strides(dst)))
+        if not (like_dst[-1] or (bias and strides(view) == strides(bias))):
+            return None
+    views = {**product.views, **dict(zip(CHAIN_INPUTS, others, strict=False))}
+    how = {**product.config.attributes, **chain.config.attributes}
+    return Step.of(
+        _CHAINED[product.kind],
+        views | {"dst": View(dst.storage, info)},
+        how | {"own": chain.inputs.index(read), "like_dst": like_dst},
+        product.origins + chain.origins,
+    )

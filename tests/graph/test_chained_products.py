@@ -1,0 +1,76 @@
+"""On a GPU, a product takes on the elementwise steps after it."""
+
+import attrs
+import numpy as np
+import pytest
+
+import acl_py as acl
+from acl_py.graph.steps import View
+from tests.graph.support import Builder
+from tests.graph.test_passes import values
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def _as_a_gpu(monkeypatch):
+    device = acl.Device.default()
+    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, kind="gpu"))
+
+
+def dense(graph, rows):
+    x, weight, bias = (graph.input(values(*shape)) for shape in ((rows, 7), (7, 12), (12,)))
+    return graph.call(acl.MatMulKernel, x, weight, bias)
+
+
+def kernels(graph, *outputs):
+    return [step.config.op for step in graph.staged(*outputs)[1]]
+
+
+@pytest.mark.parametrize("rows", [1, 700])
+def test_inputs_lie_as_the_bias_and_as_the_result(rows):
+    graph = Builder()
+    skip = graph.input(values(rows + 1, 12))
+    skip = View(skip.storage, skip.info.view((slice(1, None),)))
+    scale, product = graph.input(values(12) + 1), dense(graph, rows)
+    scaled = graph.call(acl.ArithmeticKernel, scale, product, operation="multiply")
+    total = graph.call(acl.ArithmeticKernel, scaled, skip, operation="subtract")
+    assert kernels(graph, graph.call(acl.ActivationKernel, total)) == ["chained_matmul"]
+
+
+def test_the_result_may_be_reshaped_first():
+    graph = Builder()
+    product = dense(graph, 6)
+    reshaped = View(product.storage, acl.TensorInfo((2, 3, 12), "float32"))
+    total = graph.call(acl.ArithmeticKernel, reshaped, graph.input(values(2, 3, 12)))
+    assert kernels(graph, total) == ["chained_matmul"]
+
+
+@pytest.mark.parametrize("why", ["read elsewhere", "another layout", "a part", "read twice"])
+def test_it_stays_apart(why):
+    graph = Builder()
+    product, other = dense(graph, 12), graph.input(values(12, 12))
+    turned = {each: View(each.storage, each.info.transpose((1, 0))) for each in (product, other)}
+    half = View(product.storage, product.info.view((slice(6),)))
+    inputs = {
+        "read elsewhere": (product, other),
+        "another layout": (product, turned[other]),
+        "a part": (half, half),
+        "read twice": (product, turned[product]),
+    }[why]
+    total = graph.call(acl.ArithmeticKernel, *inputs)
+    wanted = [product] * (why == "read elsewhere")
+    assert kernels(graph, total, *wanted) == ["matmul", "arithmetic"]
+
+
+@pytest.mark.parametrize("groups", [1, 8])
+def test_a_convolution_adds_its_input(groups):
+    graph, how = Builder(), {"pad_before": 1, "pad_after": 1}
+    x, first = graph.input(values(2, 8, 5, 5)), graph.constant(values(8, 8, 1, 1))
+    x = graph.call(acl.ConvolutionKernel, x, first)
+    weight = graph.constant(np.nan_to_num(values(8, 8 // groups, 3, 3), posinf=1))
+    total = graph.call(
+        acl.ArithmeticKernel, graph.call(acl.ConvolutionKernel, x, weight, groups=groups, **how), x
+    )
+    ran = kernels(graph, graph.call(acl.ConvolutionKernel, total, first))
+    assert ran == ["convolution", "chained_convolution", "convolution"]

@@ -1,0 +1,81 @@
+"""The products for GPUs, over several tiles and blocks of terms, which drawn cases seldom have."""
+
+import attrs
+import numpy as np
+import pytest
+
+import acl_py as acl
+from acl_py import MatMulKernel, QuantizedMatMulKernel, Tensor
+from acl_py import TensorInfo as Info
+from acl_py.kernels.core.job import Job
+from acl_py.kernels.core.selector import preference, weigh
+from acl_py.testing import assert_same_bits
+
+RANDOM = np.random.default_rng(0)
+VARIANTS = ("tiles", "medium_tiles", "small_tiles", "columns")
+H200 = {"kind": "gpu", "compute_units": 132, "local_memory": 48 * 1024}
+
+
+def upload(array, transposed):
+    return Tensor.from_numpy(array.T.copy()).T if transposed else Tensor.from_numpy(array)
+
+
+@pytest.fixture(params=[1, 132], ids=["whole", "split"])
+def splits(request, monkeypatch):
+    """With many compute units, each block of terms gets work-groups of its own."""
+    device = acl.Device.default()
+    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, compute_units=request.param))
+    return request.param > 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_layout_of_floats(variant, splits):
+    m = 2 if variant == "columns" else 70
+    for k, n, transposed in ((2100, 68, False), (1101, 67, False), (1100, 68, True)):
+        arrays = [RANDOM.standard_normal(shape, "float32") for shape in ((m, k), (k, n), (m, n))]
+        lhs, rhs, dst = (upload(each, transposed) for each in arrays)
+        kernel = MatMulKernel.configure(lhs.info, rhs.info, dst.info, dst.info)
+        kernel = kernel.with_variant(variant)
+        assert bool(kernel.explain().scratch_bytes) == (splits and variant != "columns")
+        kernel.run_op(lhs, rhs, dst, dst)
+        assert_same_bits(dst.numpy(), MatMulKernel.reference(*arrays))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("variant", "left", "right"),
+    [
+        ("tiles", "uint8", "int8"),
+        ("medium_tiles", "int8", "uint8"),
+        ("small_tiles", "int8", "int8"),
+        ("columns", "uint8", "uint8"),
+    ],
+)
+@pytest.mark.usefixtures("splits")
+def test_quantised_terms_with_a_zero_point_for_each_row_and_column(variant, left, right):
+    def drawn(dtype, *shape):
+        return RANDOM.integers(256, size=shape).astype(dtype)
+
+    m = 2 if variant == "columns" else 70
+    for k, n in ((4112, 68), (1101, 67)):
+        arrays = drawn(left, m, k), drawn(right, k, n), drawn("int32", n)
+        tensors = [*map(Tensor.from_numpy, (*arrays, drawn(left, m, 1), drawn(right, n)))]
+        kernel = QuantizedMatMulKernel.configure(*(each.info for each in tensors))
+        kernel.with_variant(variant).run_op(*tensors, dst := Tensor.empty(kernel.config.dst))
+        assert_same_bits(dst.numpy(), kernel.reference(*(each.numpy() for each in tensors)))
+
+
+@pytest.mark.parametrize(
+    ("m", "k", "n", "variant"),
+    [
+        (4096, 4096, 4096, "tiles"),
+        (196, 256, 1024, "medium_tiles"),
+        (128, 384, 384, "small_tiles"),
+        (1, 768, 50257, "columns"),
+    ],
+)
+def test_the_tile_shrinks_with_the_product(m, k, n, variant):
+    config = MatMulKernel.config_type(Info((m, k), "F32"), Info((k, n), "F32")).resolved()
+    job = Job(config, attrs.evolve(acl.Device.default().info, **H200), False, 256)
+    assert preference(weigh(MatMulKernel.variants, job))[0].variant.name == variant

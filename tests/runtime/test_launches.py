@@ -1,0 +1,21 @@
+"""Launches that make no event."""
+
+import numpy as np
+import pyopencl as cl
+import pytest
+
+import acl_py as acl
+from acl_py.runtime.launches import Launcher
+
+SOURCE = "kernel void mark(global int *x) { x[get_global_id(1) * 4 + get_global_id(0)] = 1; }"
+
+
+def test_it_runs_on_every_axis_and_a_refusal_is_raised():
+    tensor = acl.Tensor.from_numpy(np.zeros((4, 4), "int32"))
+    queue = tensor.device.queue
+    launcher = Launcher(cl.Program(queue.context, SOURCE).build().mark, (2, 3), (2, 1))
+    with pytest.raises(cl.Error, match="INVALID_KERNEL_ARGS"):
+        launcher.without_event(queue)
+    launcher.kernel.set_arg(0, tensor._memory.buffer)
+    launcher.without_event(queue)
+    assert tensor.numpy().tolist() == [[1, 1, 0, 0]] * 3 + [[0] * 4]
