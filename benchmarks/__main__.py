@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import math
 import platform
 import shlex
@@ -23,7 +24,7 @@ from benchmarks.case import CORES
 from benchmarks.floor import copy_rate
 from benchmarks.host import host_rows, model_host_rows
 from benchmarks.libraries import PEERS, open_peers
-from benchmarks.models import model_rows
+from benchmarks.models import MODELS, model_rows
 from benchmarks.peers import Peer
 from benchmarks.results import Row, Run
 from benchmarks.runner import Runner
@@ -179,8 +180,9 @@ def main(argv: Sequence[str]) -> int:
     sweep = list(sweep_tasks(wanted, max(options.scale))) if "sweep" in options.suite else []
     if not (sweep or any(scaled.values()) or {"host", "models"} & {*options.suite}):
         parser.error("no row matches")
-    has_peers = {"workloads", "models"} & {*options.suite}
-    peers, absent = open_peers(options.peers, device) if has_peers else ({}, {})
+    peers, absent = open_peers(options.peers, device) if "workloads" in options.suite else ({}, {})
+    if "models" in options.suite and "workloads" not in options.suite:  # they bring their own
+        peers, _ = open_peers(["torch", *(options.peers or ())], device)
     variants = [] if options.variants is None else options.variants or ["*"]
 
     console = Console(markup=False, highlight=False, emoji=False)
@@ -190,15 +192,17 @@ def main(argv: Sequence[str]) -> int:
     console.print(*tables.setting(run), sep="\n")
     collect = functools.partial(_collect, console, run, options.json)
     tasks = [task for each in scaled.values() for task in each]
+    models = [*MODELS] * ("models" in options.suite)
     if options.jobs > 1:
         orders = workers.Orders(selection, options.device, run.copy_rate, (*peers,), (*variants,))
         numbered = [(scale, at) for scale, each in scaled.items() for at in range(len(each))]
-        rows = workers.run(orders, numbered, options.jobs)
+        rows = workers.run(orders, [*numbered, *models], options.jobs)
     else:
-        rows = Runner(device, run.copy_rate, peers, variants).run(tasks)
-    collect(rows, sum(map(len, tasks)))
-    if "models" in options.suite:
-        collect(model_rows(device, wanted, peers.get("tinygrad")), None)
+        rows = itertools.chain(
+            Runner(device, run.copy_rate, peers, variants).run(tasks),
+            *(model_rows(name, device, wanted, peers.get("tinygrad")) for name in models),
+        )
+    collect(rows, None if models else sum(map(len, tasks)))
     for scale in run.scales or scaled:
         _show(console, tables.scale_tables(run, scale))
     if sweep:

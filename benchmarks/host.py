@@ -29,6 +29,7 @@ _BARE_LAUNCHES_FOR_EACH = 3
 _FUNCTION_ALLOWANCE = 25e-6
 _IMPORT_LIMIT = 0.1
 _OPERATOR_LIMIT = 30e-6
+_REPLAY_LIMIT = 1.5  # bare launches
 _READY_LIMITS, _NEW_LENGTH_LIMIT = (30.0, 2.0), 0.02
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "tensor-add": lambda x, y: x + y,
@@ -95,7 +96,7 @@ def host_rows(
 def model_host_rows(
     device: acl.Device, device_name: str | None, wanted: Callable[[str], bool]
 ) -> Iterator[Row]:
-    """How long a model takes to load and run once, and what a new sequence length adds to a run."""
+    """How long a model takes to load and run once, to be replayed, and to plan a new length."""
     from acl_py.onnx import Session
 
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
@@ -104,6 +105,9 @@ def model_host_rows(
             exported("resnet50", path)
             arguments = ["-c", _TIME_SESSION, str(path), device_name or ""]
             yield from _first_calls("resnet50", arguments, _READY_LIMITS)
+        if wanted("replayed-launch"):
+            exported("mobilenetv2", path)
+            yield from _replayed_launch(Session(path, device=device))
         if wanted("minilm-new-length"):
             exported("minilm", path, any_length=True)
             session, feed = Session(path, device=device), inputs_of("minilm", 1)
@@ -115,6 +119,36 @@ def model_host_rows(
 
             extra = [run(length) - min(run(length), run(length)) for length in range(8, 24)]
             yield _row("minilm-new-length", Timing(statistics.median(extra)), _NEW_LENGTH_LIMIT)
+
+
+def _replayed_launch(session: Any) -> Iterator[Row]:
+    """The time that a run of MobileNetV2 takes to be enqueued, over its launches."""
+    device, feed = session.device, inputs_of("mobilenetv2", 1)
+    tensors = {name: acl.asarray(each, device=device) for name, each in feed.items()}
+    for _ in range(2):
+        session.run(None, tensors)
+    ((stage, *_),) = next(iter(session._executor._schedules.values())).legs
+    launches = sum(len(segment.recording._launches) for segment in stage._segments)
+    dst, src = floor.buffers(device, 16)
+    bare = floor.copier(device, dst, src, 16)
+
+    def timer(call: Callable[[], object], count: int) -> Timing:
+        def once() -> float:
+            device.queue.finish()
+            start = time.perf_counter()
+            call()
+            return (time.perf_counter() - start) / count
+
+        return Timing(statistics.median(once() for _ in range(25)))
+
+    timings = in_turn(
+        {
+            "ours": lambda: timer(lambda: session.run(None, tensors), launches),
+            "bare": lambda: timer(lambda: [bare() for _ in range(launches)], launches),
+        }
+    )
+    yield _row("bare-launch-in-a-row", timings["bare"])
+    yield _row("replayed-launch", timings["ours"], _REPLAY_LIMIT * (timings["bare"].seconds or 0))
 
 
 def _row(name: str, timing: Timing, limit: float | None = None) -> Row:

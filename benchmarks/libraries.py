@@ -2,13 +2,14 @@
 
 import acl_py as acl
 from benchmarks.opencl_peers import CLBlast, Tinygrad
-from benchmarks.peers import CompiledTorch, CuPy, DeterministicTorch, Jax, Peer, Torch
-from benchmarks.results import Timing
+from benchmarks.peers import CompiledTorch, CuPy, DeterministicTorch, Jax, Peer, Torch, TorchInTF32
+from benchmarks.results import TF32, Timing
 
 PEERS: dict[str, type[Peer]] = {
     "numpy": Peer,
     "torch": Torch,
     "torch-det": DeterministicTorch,
+    TF32: TorchInTF32,
     "torch-compile": CompiledTorch,
     "jax": Jax,
     "cupy": CuPy,

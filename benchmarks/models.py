@@ -15,8 +15,8 @@ import acl_py as acl
 from benchmarks import timing
 from benchmarks.case import CORES, Array
 from benchmarks.ours import attempt
-from benchmarks.peers import Torch
-from benchmarks.results import OPENCL_PEERS, WRONG, Row, Timing
+from benchmarks.peers import TF32_TOLERANCE, Torch, with_tf32
+from benchmarks.results import APART, TF32, WRONG, Row, Timing
 
 _IMAGES: dict[str, tuple[int, ...]] = {"pixel_values": (3, 224, 224)}
 _SMALL = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12}
@@ -74,13 +74,13 @@ def inputs_of(name: str, batch: int) -> dict[str, Array]:
     return arrays
 
 
-def model_rows(device: acl.Device, wanted: Callable[[str], bool], tinygrad: Any) -> Iterator[Row]:
+def model_rows(
+    name: str, device: acl.Device, wanted: Callable[[str], bool], tinygrad: Any
+) -> Iterator[Row]:
     from acl_py.onnx import Session
 
     batches = {"single": 1, "batch": 8 if device.kind == "cpu" else 32}
-    for name in MODELS:
-        if not (groups := [group for group in batches if wanted(f"model-{name}-{group}")]):
-            continue
+    if groups := [group for group in batches if wanted(f"model-{name}-{group}")]:
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             module = exported(name, path := Path(folder, "model.onnx"))
             session = Session(path, device=device)
@@ -101,14 +101,16 @@ def _measured(
         call = functools.partial(session.run, None, tensors)
         return Timing(timing.measure(call, lambda _: device.queue.finish()), "Session")
 
-    def peer(how: str, prepare: Callable[[], Any], wait: Callable[[Any], object]) -> timing.Timer:
+    def peer(
+        how: str, prepare: Callable[[], Any], wait: Callable[[Any], object], off: float = _TOLERANCE
+    ) -> timing.Timer:
         @functools.cache
         def checked() -> Any:
             result = (call := prepare())()
             first = result[0] if isinstance(result, list | tuple) else result
             first = first.cpu() if hasattr(first, "cpu") else first
             error = np.abs((first.numpy() if hasattr(first, "numpy") else first) - expected)
-            return call if error.max() <= _TOLERANCE * np.abs(expected).max() else None
+            return call if error.max() <= off * np.abs(expected).max() else None
 
         def time() -> Timing:
             call = checked()
@@ -122,7 +124,9 @@ def _measured(
     if device.kind == "cpu":
         timers["onnxruntime"] = peer("run", lambda: _onnx_runtime(path, feed), lambda _: None)
     else:
-        timers["torch-graph"] = peer("CUDA graph", lambda: _captured(torch, call), eager._wait)
+        captured = functools.partial(_captured, torch, call)
+        timers["torch-graph"] = peer("CUDA graph", captured, eager._wait)
+        timers[TF32] = peer("CUDA graph", with_tf32(torch)(captured), eager._wait, TF32_TOLERANCE)
     if tinygrad:
         timers["tinygrad"] = peer("OnnxRunner", lambda: tinygrad.model(path, feed), tinygrad._wait)
     with torch.inference_mode(), torch.device(eager._device):
@@ -130,7 +134,7 @@ def _measured(
     own = peers.pop("ours")
     if all(each.error for each in peers.values()):
         own = Timing(how=own.how, error=WRONG)
-    rivals = [name for name in peers if name not in OPENCL_PEERS]
+    rivals = [name for name in peers if name not in APART]
     operands = ", ".join(f"{a.dtype}[{'x'.join(map(str, a.shape))}]" for a in feed.values())
     return attrs.evolve(row, operands=operands, ours=own, peers=peers, rivals=rivals)
 

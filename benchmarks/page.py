@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchmarks.results import Row, Run, Timing
+from benchmarks.results import TF32, Row, Run, Timing
 from benchmarks.tables import Table, duration, error_table, lead, times
 from benchmarks.targets import pays_from, verdicts
 
@@ -44,7 +44,9 @@ def _workloads(run: Run, scale: float) -> Table:
             "peer": duration(rival),
             "ratio": times(row.ratio),
             "which peer": row.rival or "-",
-        } | ({"against OpenCL": times(row.opencl_ratio)} if row.opencl_ratio else {})
+            **({"against OpenCL": times(row.opencl_ratio)} if row.opencl_ratio else {}),
+            **({"with TF32": duration(row.peers[TF32])} if TF32 in row.peers else {}),
+        }
 
     title = f"Workloads at scale {scale:g} (ms)"
     return Table(title, list(map(cells, rows)), ("operands", "which peer"))

@@ -14,10 +14,13 @@ import numpy as np
 
 import acl_py as acl
 from benchmarks.case import CORES, Array, Case, Idiom, is_transposed
+from benchmarks.layer import Layer
 from benchmarks.ours import Resident, attempt
 from benchmarks.results import WRONG, Timing
 from benchmarks.timing import measure
 from benchmarks.turns import alone
+
+TF32_TOLERANCE = 1e-2
 
 
 class Peer:
@@ -221,6 +224,27 @@ class DeterministicTorch(Torch):
             yield
         finally:
             self.library.use_deterministic_algorithms(False)
+
+
+@contextlib.contextmanager
+def with_tf32(torch: Any) -> Iterator[None]:
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = True
+    try:
+        yield
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+
+
+class TorchInTF32(Torch):
+    """It rounds each factor of a product to 11 digits, and so may be further off."""
+
+    kinds = ("gpu",)
+
+    def time(self, case: Case, expected: Array, only: str | None = None) -> Timing | None:
+        if not (isinstance(case, Layer) and case.fmas):
+            return None
+        with with_tf32(self.library):
+            return super().time(attrs.evolve(case, tolerance=TF32_TOLERANCE), expected, only)
 
 
 class CompiledTorch(Torch):

@@ -10,7 +10,9 @@ from acl_py._atomic import replacing
 
 _FORMAT = 1
 WRONG = "wrong result"
-OPENCL_PEERS = ("tinygrad", "clblast")  # they are compared apart, and are no row's rivals
+OPENCL_PEERS = ("tinygrad", "clblast")
+TF32 = "torch-tf32"
+APART = (*OPENCL_PEERS, TF32)  # they have columns of their own, and are no row's rivals
 
 
 @attrs.frozen

@@ -14,7 +14,7 @@ from benchmarks.case import CORES, Array, Case
 from benchmarks.floor import fma_rate
 from benchmarks.ours import Resident, attempt, time_round_trip
 from benchmarks.peers import OwnFloat32, Peer
-from benchmarks.results import OPENCL_PEERS, WRONG, Row, Timing
+from benchmarks.results import APART, WRONG, Row, Timing
 from benchmarks.suites import Task, matches
 
 # Each prepared task holds up to a gigabyte.
@@ -136,7 +136,7 @@ class Runner:
     def _beside(self, row: Row, case: Case, peers: dict[str, Timing]) -> Row:
         promises_order = row.ordered and case.any_order is not None
         rivals = [name for name in peers if self._all_peers[name].repeatable or not promises_order]
-        rivals = [name for name in rivals if name not in OPENCL_PEERS]
+        rivals = [name for name in rivals if name not in APART]
         errors = {each.error for each in peers.values()}
         if case.checked_by_peers and WRONG in errors and None not in errors:
             row = attrs.evolve(row, ours=Timing(how=row.ours.how, error=WRONG))

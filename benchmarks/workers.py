@@ -1,4 +1,4 @@
-"""Runs the workloads and cliffs in several processes, which take turns to time."""
+"""Runs the workloads, cliffs and models in several processes, which take turns to time."""
 
 import functools
 import multiprocessing
@@ -10,6 +10,7 @@ import attrs
 import acl_py as acl
 from benchmarks import timing, turns
 from benchmarks.libraries import open_peers
+from benchmarks.models import model_rows
 from benchmarks.results import Row
 from benchmarks.runner import Runner
 from benchmarks.suites import Selection
@@ -26,8 +27,8 @@ class Orders:
     variants: tuple[str, ...]
 
 
-def run(orders: Orders, tasks: Sequence[tuple[float, int]], jobs: int) -> Iterator[Row]:
-    """The rows of each task, given as its scale and its number at that scale, in order."""
+def run(orders: Orders, tasks: Sequence[tuple[float, int] | str], jobs: int) -> Iterator[Row]:
+    """The rows of each task in order. It is a scale and a number at that scale, or a model."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, _join, (turns.Turns(context), timing.rounds)) as pool:
         for rows in pool.map(functools.partial(_run_one, orders), tasks):
@@ -47,10 +48,14 @@ def _runner(orders: Orders) -> Runner:
     return Runner(device, orders.copy_rate, peers, orders.variants)
 
 
-def _run_one(orders: Orders, task: tuple[float, int]) -> list[Row]:
+def _run_one(orders: Orders, task: tuple[float, int] | str) -> list[Row]:
     assert turns.shared
     with turns.shared.busy():
-        runner, (scale, number) = _runner(orders), task
+        runner = _runner(orders)
+        if isinstance(task, str):
+            tinygrad = runner.peers.get("tinygrad")
+            return list(model_rows(task, runner.device, orders.selection.wanted, tinygrad))
+        scale, number = task
         return list(
             runner.run([orders.selection.tasks(scale, runner.device.kind == "cpu")[number]])
         )

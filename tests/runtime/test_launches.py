@@ -10,6 +10,7 @@ from acl_py.runtime.launches import Launcher
 SOURCE = "kernel void mark(global int *x) { x[get_global_id(1) * 4 + get_global_id(0)] = 1; }"
 
 
+@pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
 def test_it_runs_on_every_axis_and_a_refusal_is_raised():
     tensor = acl.Tensor.from_numpy(np.zeros((4, 4), "int32"))
     queue = tensor.device.queue
