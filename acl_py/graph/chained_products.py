@@ -70,19 +70,38 @@ _CHAINED: dict[object, type[Kernel[Any]]] = {
 def with_chained_products(
     steps: Sequence[Step], outside: Collection[Storage], device: DeviceInfo
 ) -> list[Step]:
-    """Only neighbours are joined, so nothing changes its order or its layout."""
-    uses, fused = users(steps), list[Step]()
-    for step in steps:
-        if fused and (product := fused[-1]).kind in _CHAINED and product.config.epilogue is None:
-            result = product.outputs[0].storage
-            is_own = result not in outside and {user for user, _ in uses[result]} == {product, step}
-            chain = chained([step]) if link_of(step) else step
-            is_chain = chain and chain.kind is ChainKernel and validate(chain.config, device)
-            if is_own and chain and is_chain and (both := _joined(product, chain)):
-                fused[-1] = both
-                continue
-        fused.append(step)
+    """A chain moves up to the product only if it reads nothing that is written in between."""
+    uses, fused, moved = users(steps), list[Step](), dict[View, View]()
+    products: dict[Storage, int] = {}  # where each result that one step alone reads is made
+    for given in steps:
+        fused.append(step := given.moved(moved))
+        result = step.outputs[0]
+        at = max((products.get(view.storage, -1) for view in step.inputs), default=-1)
+        if step.kind in _CHAINED and step.config.epilogue is None:
+            if result.storage not in outside and len(dict(uses[result.storage])) == 2:
+                products[result.storage] = len(fused) - 1
+        elif at >= 0 and (chain := _as_chain(step, device)):
+            is_one_view = all(view == result for _, view in uses[result.storage])
+            relaid = _laid_as_input(chain) if is_one_view and result.storage not in outside else {}
+            is_safe = at == len(fused) - 2 or len(chain.inputs) == 1
+            if is_safe and (both := _joined(fused[at], chain.moved(relaid))):
+                fused[at], moved = both, moved | relaid
+                fused.pop()
     return fused
+
+
+def _as_chain(step: Step, device: DeviceInfo) -> Step | None:
+    chain = chained([step]) if link_of(step) else step
+    return chain if chain and chain.kind is ChainKernel and validate(chain.config, device) else None
+
+
+def _laid_as_input(chain: Step) -> dict[View, View]:
+    """Attention scales a product's result after transposing it. That can stay transposed."""
+    (src, *others), (dst,) = chain.inputs, chain.outputs
+    is_whole = src.info.size == src.storage.info.size == dst.storage.info.size
+    if others or not is_whole or src.info.shape != dst.info.shape:
+        return {}
+    return {dst: View(dst.storage, src.info)}
 
 
 def _joined(product: Step, chain: Step) -> Step | None:

@@ -74,3 +74,25 @@ def test_a_convolution_adds_its_input(groups):
     )
     ran = kernels(graph, graph.call(acl.ConvolutionKernel, total, first))
     assert ran == ["convolution", "chained_convolution", "convolution"]
+
+
+def test_a_scale_moves_up_past_other_steps_and_its_result_stays_transposed():
+    graph = Builder()
+    queries, keys = dense(graph, 5), dense(graph, 6)
+    keys = View(keys.storage, keys.info.transpose((1, 0)))
+    half = graph.constant(np.float32(0.5))
+    scaled = [
+        graph.call(acl.ArithmeticKernel, x, half, operation="multiply") for x in (queries, keys)
+    ]
+    ran = kernels(graph, graph.call(acl.MatMulKernel, *scaled))
+    assert ran == ["chained_matmul", "chained_matmul", "matmul"]
+
+
+def test_a_sum_does_not_move_up_past_its_other_input():
+    graph = Builder()
+    product, later = (
+        dense(graph, 5),
+        graph.call(acl.UnaryKernel, graph.input(values(5, 12)), operation="abs"),
+    )
+    ran = kernels(graph, graph.call(acl.ArithmeticKernel, product, later))
+    assert ran == ["matmul", "unary", "arithmetic"]
