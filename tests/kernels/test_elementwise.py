@@ -246,3 +246,38 @@ def test_relations():
     cases = [("float16", name) for name in RELATIONS]
     for dtype, operation in (*cases, *zip(NUMBERS, itertools.cycle(RELATIONS))):
         check_operation(acl.ComparisonKernel, dtype, operation)
+
+
+def every_half():
+    return np.arange(2**16, dtype="uint16").view("float16")
+
+
+@pytest.mark.parametrize("variant", ["blocks", "general"])
+def test_every_half_widens_and_every_tie_narrows(variant):
+    halves = every_half()
+    finite = np.append(halves[:0x7C00].astype("float32"), np.float32(2**16))
+    ties = ((finite[:-1] + finite[1:]) / 2).view("uint32")
+    beyond = np.uint32([1, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FC00000, 0x7FFFFFFF])
+    sizes = np.concatenate([beyond, finite.view("uint32"), ties - 1, ties, ties + 1])
+    floats = np.concatenate([sizes, sizes | np.uint32(2**31)]).view("float32")
+    for values, target in ((halves, "float32"), (floats, "float16")):
+        expected = acl.CopyKernel.reference(values, np.empty(values.shape, target))
+        assert_same_bits(run(acl.CopyKernel, values, to=target, variant=variant), expected)
+
+
+@pytest.mark.parametrize("operation", ["add", "subtract", "multiply", "divide", "prelu"])
+def test_vectors_of_halves_and_the_rest_of_their_rows(operation):
+    rhs = corners("float16")
+    lhs = np.resize(every_half(), (2**16 + 1, 1))
+    for operands in ((lhs.T, rhs[:, None]), (lhs[::61], rhs[None, :75])):
+        result = run(acl.ArithmeticKernel, *operands, variant="blocks", operation=operation)
+        assert_same_bits(result, acl.ArithmeticKernel.reference(*operands, operation=operation))
+
+
+@pytest.mark.parametrize("dtype", ["int32", "uint32"])
+def test_an_integer_quotient_is_exact_beside_a_multiple(dtype):
+    random, top = np.random.default_rng(0), np.iinfo(dtype).max
+    rhs = np.maximum(1, random.integers(0, top, 4096) >> random.integers(0, 32, 4096))
+    operands = [each.astype(dtype) for each in (top // rhs * rhs + [[-1], [0], [1]], rhs)]
+    result = run(acl.ArithmeticKernel, *operands, variant="blocks", operation="floor_divide")
+    assert_same_bits(result, np.floor_divide(*operands))

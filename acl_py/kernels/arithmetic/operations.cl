@@ -67,13 +67,21 @@ INLINE number power(number x, number y)
 #elif OPERATION >= DIVIDE && KIND == FLOAT
 #include "float_division.cl"
 #elif OPERATION >= DIVIDE
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !GPU && SIZE <= 4 && defined(cl_khr_fp64)
+// PoCL divides doubles in vectors, but integers one by one. Rounding cannot reach the next integer.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define QUOTIENT(x, y) (number)((double)(x) / ((y) ? (y) : 1))
+#else
+#define QUOTIENT(x, y) x / max(y, (number)1)
+#endif
+
 // Magnitudes are divided, unsigned, so that nothing can trap and the lowest value over -1 wraps.
 INLINE number division(number x, number y)
 {
     const bool x_negative = KIND == SIGNED && x & SIGN_BIT;
     const bool y_negative = KIND == SIGNED && y & SIGN_BIT, opposite = x_negative != y_negative;
     const number top = (bits)(x_negative ? -x : x), bottom = (bits)(y_negative ? -y : y);
-    const number times = top / max(bottom, (number)1), over = top - times * bottom;
+    const number times = QUOTIENT(top, bottom), over = top - times * bottom;
     const number quotient = opposite ? -times : times, rest = x_negative ? -over : over;
     const bool above_floor = opposite && over;
     if (y == 0) return 0;
@@ -106,6 +114,12 @@ INLINE ulong apply(ulong a, ulong b, ulong c)
 {
     return one_nan(to_bits(calculate(to_number(a), to_number(b))));
 }
+
+#if KIND == FLOAT && SIZE == 2 && (OPERATION <= PRELU || (OPERATION == DIVIDE && !INTEGER_DIVISION))
+#define APPLY_FLOATS(x, y) \
+    (OPERATION == ADD ? x + y : OPERATION == SUBTRACT ? x - y : OPERATION == MULTIPLY ? x * y \
+     : OPERATION == DIVIDE ? x / y : as_uint8(x) > 0x80000000 ? x * y : x)
+#endif
 #endif
 
 #if OPERATION <= XOR

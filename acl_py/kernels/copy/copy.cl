@@ -61,4 +61,8 @@ INLINE ulong apply(ulong a, ulong b, ulong c)
     return TO_KIND == FLOAT && is_nan(a) ? QUIET_NAN_OF(SIZE_0) : result;
 }
 
+#if KIND == FLOAT && TO_KIND == FLOAT && SIZE + SIZE_0 == 6
+#define APPLY_FLOATS(x, y) (x)
+#endif
+
 #include "elementwise/loops.cl"

@@ -14,6 +14,8 @@
 #define LINE
 #endif
 
+#include "halves.cl"
+
 INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source restrict b,
                        Source restrict c, idx length AND_PARAMETERS)
 {
@@ -30,7 +32,7 @@ INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source res
     if (unusual) ONCE for (idx i = 0; i < length; i++)
         if (ON_INPUTS(IS_UNUSUAL)) store(dst, i, SIZE_0, ON_INPUTS(APPLY_ANY));
 #else
-    LINE for (idx i = 0; i < length; i++) {
+    LINE for (idx i = apply_to_halves(dst, a, b, length); i < length; i++) {
         const ulong x = INPUTS > 0 ? load(a, i, SIZE_1) : 0;
         const ulong y = INPUTS > 1 ? load(b, i, SIZE_2) : 0;
         store(dst, i, SIZE_0, apply(x, y, INPUTS > 2 ? load(c, i, SIZE_3) : 0 AND_ARGUMENTS));
