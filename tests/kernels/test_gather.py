@@ -113,3 +113,13 @@ def test_out_may_be_an_input_and_keeps_its_values_if_an_index_is_stray():
     with pytest.raises(IndexError, match=r"indices\[2, 0\] is 4"):
         gather_nd(tensor, [[0], [1], [4], [0]], out=tensor)
     assert_same_bits(tensor.numpy(), array[::-1].copy())
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_a_run_of_neighbouring_picks_goes_on_past_a_stray_index(dtype):
+    src = np.arange(1, 301, dtype="float32").reshape(3, 100)
+    indices = np.array([*range(99, 62, -1), -1, 5, 100, np.iinfo(dtype).min, 7], dtype)
+    kernel = GatherKernel.configure(info(3, 100, dtype="float32"), info(42, dtype=dtype), axis=1)
+    dst = acl.Tensor.empty(kernel.config.dst)
+    kernel.with_variant("runs").run_op(*map(acl.Tensor.from_numpy, (src, indices)), dst)
+    assert_same_bits(dst.numpy(), GatherKernel.reference(src, indices, axis=1))

@@ -15,8 +15,9 @@ from acl_py.strides import Region
 from acl_py.validate import Rule, function
 
 _PACK_BYTES = 16
-_FILE = Path(__file__).with_suffix(".cl")
+_FILE = Path(__file__).with_name("lanes.cl")
 _ELEMENTS = Program(_FILE, lambda job: element(job.config.src.dtype, bits_only=True))
+_RUNS = Program(_FILE.with_name("runs.cl"), _ELEMENTS.macros)
 _PACKS = Program(_FILE, lambda job: {"SIZE": _PACK_BYTES})
 
 
@@ -97,7 +98,7 @@ def _plan_runs(job: Job[Any], plan: Plan) -> None:
     gathering = _Gathering.of(job.config)
     count, length = gathering.walk.count, Divisor(gathering.walk.axes[-1].size)
     arguments = (*gathering.arguments(plan), length, count)
-    plan.launch(_ELEMENTS, "gather_runs", tasks(job, count), *arguments, group=1)
+    plan.run_tasks(_RUNS, "gather_runs", tasks(job, count), *arguments)
 
 
 def _plan_general(job: Job[Any], plan: Plan) -> None:
@@ -127,7 +128,7 @@ VARIANTS = (
     Variant(
         name="runs",
         summary="Each core takes a run of dst, a row at a time.",
-        programs=(_ELEMENTS,),
+        programs=(_RUNS,),
         plan=_plan_runs,
         cost=_cost,
         suits="cpu",
