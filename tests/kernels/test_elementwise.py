@@ -281,3 +281,10 @@ def test_an_integer_quotient_is_exact_beside_a_multiple(dtype):
     operands = [each.astype(dtype) for each in (top // rhs * rhs + [[-1], [0], [1]], rhs)]
     result = run(acl.ArithmeticKernel, *operands, variant="blocks", operation="floor_divide")
     assert_same_bits(result, np.floor_divide(*operands))
+
+
+@pytest.mark.parametrize("shape", [(3000, 3), (19, 150), (2, 40_001)])
+def test_one_element_fills_any_arrangement(shape):
+    for arrangement in ({"offset": 1}, {"padding": ((0, 0), (1, 2))}, {"layout": (1, 0)}):
+        dst = TensorInfo(shape, "float16", **arrangement)
+        check_config(Copy(TensorInfo((), "float32"), dst), variant="blocks")

@@ -3,6 +3,7 @@
 #include "arithmetic.cl"
 
 #define BOOL 4
+#define FILLS 1
 
 #if TO_KIND == FLOAT && SIZE_0 == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -128,6 +128,13 @@ kernel void blocks(BUFFERS, Planes planes, Divisor across, Divisor down, idx blo
         const idx length = joined ? width * height : width;
         ONCE for (idx r = 0; r < (joined ? 1 : height); r++) {
             const idx first = at.of[0] + r * planes.pitch[0];
+#if FILLS  // an operator of one input sets this if that is often a single element
+            if (!planes.step[1] && !planes.pitch[1] && !(staged & 1)) {
+                const ulong value = apply(load(in[1], 0, SIZE_1), 0, 0);
+                for (idx i = 0; i < length; i++) store(dst, first + i, SIZE_0, value);
+                continue;
+            }
+#endif
             apply_line(staged & 1 ? room : dst + first * SIZE_0, in[1], in[2], in[3],
                        length AND_ARGUMENTS);
             if (staged & 1) ONCE for (idx i = 0; i < length; i++)
