@@ -136,3 +136,13 @@ def test_out_may_be_data_and_updates_and_keeps_its_values_if_an_index_is_stray()
     with pytest.raises(IndexError, match=r"indices\[0, 1\] is 3"):
         scatter_elements(tensor, [[0, 3]], 9, 1, out=tensor)
     assert tensor.numpy().tolist() == [[2, 3, 1], [5, 6, 4]]
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "int8"])
+def test_neighbouring_lines_go_through_the_axis_in_strips(dtype):
+    updates, indices = info(3, 40, 601, dtype="float32"), info(3, 40, 601, dtype=dtype, offset=1)
+    dst = info(3, 9, 603, dtype="float32", padding=((0, 0), (0, 0), (1, 2)))
+    config = ScatterElementsKernel.config_type(updates, indices, dst, axis=1, reduction="add")
+    check_config(config, variant="lines")
+    kernel = ScatterElementsKernel.from_config(config).with_variant("lines")
+    assert [launch.kernel for launch in kernel.explain().launches] == ["apply_strips"]

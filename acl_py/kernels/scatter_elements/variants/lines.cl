@@ -1,6 +1,7 @@
 // For CPUs: each task takes some lines through their indices in order.
 
 #include "../include/along_axis.cl"
+#include "affinity.cl"
 
 // The usual line: its elements are neighbours in each operand. This stops at an index that
 // is negative or stray, and returns how many it has applied.
@@ -18,9 +19,10 @@ INLINE idx apply_dense(global bits *restrict dst, global const bits *restrict up
     return i;
 }
 
-kernel void apply_lines(LINES, idx length)
+kernel void apply_lines(LINES, idx length, AFFINITY)
 {
-    const idx2 mine = share(count, get_global_id(0), get_global_size(0));
+    TAKE_TASK(task);
+    const idx2 mine = share(count, task, get_global_size(0));
     const bool is_dense = updates_step == 1 && indices_step == 1 && how.stride[0] == 1;
     for (idx line = mine.x; line < mine.y; line++) {
         const Offsets start = locate(&lines, line);
@@ -35,5 +37,28 @@ kernel void apply_lines(LINES, idx length)
         if (target != STRAY) combine_into(dst + target, UPDATE_AT(i)); \
     }
         FOR_INDEX_DTYPE(APPLY)
+    }
+}
+
+#define STRIP 256  // lines that go through the axis together, so that memory is read in order
+
+// For lines that begin at neighbouring addresses of each operand, in runs of `side_by_side`.
+kernel void apply_strips(LINES, idx length, idx side_by_side, AFFINITY)
+{
+    TAKE_TASK(task);
+    const idx2 mine = share(count, task, get_global_size(0));
+    for (idx line = mine.x, width; line < mine.y; line += width) {
+        const Offsets start = locate(&lines, line);
+        width = min(min((idx)STRIP, side_by_side - line % side_by_side), mine.y - line);
+#define ACROSS(dtype) \
+    for (idx i = 0; i < length; i++) { \
+        const idx at = start.of[OF_INDICES] + i * indices_step; \
+        global const bits *slice = &UPDATE_AT(i); \
+        for (idx c = 0; c < width; c++) { \
+            const idx target = find_target(indices, at + c, &how, start.of[OF_DST] + c, dtype, 1); \
+            if (target != STRAY) combine_into(dst + target, slice[c]); \
+        } \
+    }
+        FOR_INDEX_DTYPE(ACROSS)
     }
 }

@@ -10,13 +10,18 @@ from acl_py.kernels.scatter_elements.geometry import ElementsJob, Lines
 
 _PROGRAM = Program(Path(__file__).with_suffix(".cl"), reduce_macros)
 
+_NARROWEST_STRIP = 8  # lines
 _CPU_CACHED_LINES = 2**12  # for the cost estimate
 
 
 def _plan(job: ElementsJob, plan: Plan) -> None:
     lines, cores = Lines(job), tasks(job, job.config.updates.size)
-    arguments = lines.arguments(job.config, plan)
-    plan.launch(_PROGRAM, "apply_lines", cores, *arguments, lines.length, group=1)
+    arguments = (*lines.arguments(job.config, plan), lines.length)
+    neighbours, gaps = lines.walk.axes[-1]
+    if gaps == (1, 1, 1) and neighbours >= _NARROWEST_STRIP:
+        plan.run_tasks(_PROGRAM, "apply_strips", cores, *arguments, neighbours)
+    else:
+        plan.run_tasks(_PROGRAM, "apply_lines", cores, *arguments)
 
 
 def _cost(job: ElementsJob) -> float:
