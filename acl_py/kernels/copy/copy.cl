@@ -3,6 +3,7 @@
 #include "arithmetic.cl"
 
 #define BOOL 4
+#define FILLS 1
 
 #if TO_KIND == FLOAT && SIZE_0 == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -60,5 +61,9 @@ INLINE ulong apply(ulong a, ulong b, ulong c)
     const ulong result = cast(a);
     return TO_KIND == FLOAT && is_nan(a) ? QUIET_NAN_OF(SIZE_0) : result;
 }
+
+#if KIND == FLOAT && TO_KIND == FLOAT && SIZE + SIZE_0 == 6
+#define APPLY_FLOATS(x, y) (x)
+#endif
 
 #include "elementwise/loops.cl"

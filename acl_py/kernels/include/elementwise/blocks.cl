@@ -14,6 +14,8 @@
 #define LINE
 #endif
 
+#include "halves.cl"
+
 INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source restrict b,
                        Source restrict c, idx length AND_PARAMETERS)
 {
@@ -30,7 +32,7 @@ INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source res
     if (unusual) ONCE for (idx i = 0; i < length; i++)
         if (ON_INPUTS(IS_UNUSUAL)) store(dst, i, SIZE_0, ON_INPUTS(APPLY_ANY));
 #else
-    LINE for (idx i = 0; i < length; i++) {
+    LINE for (idx i = apply_to_halves(dst, a, b, length); i < length; i++) {
         const ulong x = INPUTS > 0 ? load(a, i, SIZE_1) : 0;
         const ulong y = INPUTS > 1 ? load(b, i, SIZE_2) : 0;
         store(dst, i, SIZE_0, apply(x, y, INPUTS > 2 ? load(c, i, SIZE_3) : 0 AND_ARGUMENTS));
@@ -126,6 +128,13 @@ kernel void blocks(BUFFERS, Planes planes, Divisor across, Divisor down, idx blo
         const idx length = joined ? width * height : width;
         ONCE for (idx r = 0; r < (joined ? 1 : height); r++) {
             const idx first = at.of[0] + r * planes.pitch[0];
+#if FILLS  // an operator of one input sets this if that is often a single element
+            if (!planes.step[1] && !planes.pitch[1] && !(staged & 1)) {
+                const ulong value = apply(load(in[1], 0, SIZE_1), 0, 0);
+                for (idx i = 0; i < length; i++) store(dst, first + i, SIZE_0, value);
+                continue;
+            }
+#endif
             apply_line(staged & 1 ? room : dst + first * SIZE_0, in[1], in[2], in[3],
                        length AND_ARGUMENTS);
             if (staged & 1) ONCE for (idx i = 0; i < length; i++)
