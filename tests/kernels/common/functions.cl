@@ -11,7 +11,7 @@ kernel void functions(global number *results, global const number *xs, global co
     const size_t i = get_global_id(0), count = get_global_size(0);
     const number x = xs[i], y = ys[i];
     const number all[] = {
-#if GPU
+#if CORRECTIONS
         exact_divide(x, y), exact_sqrt(x),
         correct_quotient(ROUGH(x / y), x, y), correct_root(ROUGH(sqrt(x)), x),
 #else

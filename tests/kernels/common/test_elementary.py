@@ -68,7 +68,7 @@ def run_all(count, x, y, *, gpu=False):
     device = acl.Device.default()
     macros = {"SIZE": x.itemsize, "KIND": "FLOAT", "WIDE": 0, "SIMULATOR": 0}
     macros |= {"ACTIVATION": "IDENTITY", "GPU": int(gpu or device.kind != "cpu")}
-    macros["PTX"] = 0 if gpu else device.info.ptx
+    macros |= {"CORRECTIONS": int(gpu), "PTX": 0 if gpu else device.info.ptx}
     headers = elementary.COEFFICIENTS.parents[1]
     build = Build(Path(__file__).with_name("functions.cl"), tuple(macros.items()), headers)
     tensors = [acl.Tensor.from_numpy(each) for each in (np.zeros((count, x.size), x.dtype), x, y)]
