@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from acl_py import functions
 from acl_py.dtypes import DType
 from acl_py.functions._support.call import Call
 from acl_py.functions._support.promotion import WEAK
@@ -17,17 +16,19 @@ from acl_py.functions.indexing import gather_nd, scatter, take
 from acl_py.functions.selection import nonzero
 from acl_py.functions.shape import astype, full, stack
 from acl_py.kernels.common.indices import Bounds
+from acl_py.runtime.methods import function_named
 from acl_py.runtime.tensor import Tensor, is_array_index
 
 
 def in_place(target: Tensor, other: Any, name: str) -> Tensor:
     """As in NumPy, the result is cast to the target's dtype only within a kind, or up."""
-    function = getattr(functions, name)
+    function = function_named(name)
     kind: Any = type(other)
     if kind not in WEAK and kind is not Tensor:
         other = Call(target.device).read(other)
-    dtype = _result_dtype(name, target.dtype, kind if kind in WEAK else other.dtype)
-    if dtype is None or dtype == target.dtype:
+    own = target.dtype
+    dtype = _result_dtype(name, own, kind if kind in WEAK else other.dtype)
+    if dtype is None or dtype == own:
         function(target, other, out=target)
     elif np.can_cast(dtype, target.dtype, "same_kind"):
         astype(function(target, other), target.dtype, out=target)

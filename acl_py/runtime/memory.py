@@ -35,20 +35,27 @@ class Memory:
         sole_user: The one queue in `last_use`, if no other library can reach the bytes either.
     """
 
+    # As they are for a buffer of our own, which is made for each result.
     exported: Callable[[], Any] | None = None
+    events: list[cl.Event] | None = None
+    borrowed = read_only = write_only = False
+    address: int | None = None
+    base, alignment = 0, VECTOR_ALIGNMENT
+    last_write: tuple[Queue, cl.Event] | None = None
+    sole_user: Queue | None = None
 
     def __init__(self, buffer: Any, events: list[cl.Event] | None = None) -> None:
         self.buffer = buffer
-        self.borrowed = events is not None
-        self.read_only = self.borrowed and _has_flag(buffer, cl.mem_flags.READ_ONLY)
-        self.write_only = self.borrowed and _has_flag(buffer, _UNREADABLE)
-        self.events = events
-        self.space, self.base = _locate(buffer) if self.borrowed else (_address(buffer), 0)
+        self.last_use: dict[Queue, cl.Event] = {}
+        if events is None:
+            self.space: object = _address(buffer)
+            return
+        self.events, self.borrowed = events, True
+        self.read_only = _has_flag(buffer, cl.mem_flags.READ_ONLY)
+        self.write_only = _has_flag(buffer, _UNREADABLE)
+        self.space, self.base = _locate(buffer)
         self.address = self.base if self.space == "host" else None
         self.alignment = min(self.base & -self.base or VECTOR_ALIGNMENT, VECTOR_ALIGNMENT)
-        self.last_write: tuple[Queue, cl.Event] | None = None
-        self.last_use: dict[Queue, cl.Event] = {}
-        self.sole_user: Queue | None = None
 
     def hazards(self, queue: Queue, *, writing: bool) -> list[cl.Event]:
         """What work on `queue` must wait for. Its own queue is in order, so needs no event."""

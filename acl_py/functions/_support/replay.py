@@ -1,6 +1,7 @@
 """`Replay`: a call on Tensors, repeated on others like them with no planning and no checks."""
 
 import functools
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,9 +29,11 @@ def describe(values: Sequence[Any], out: Any) -> list[object] | None:
             overlaps = has_out and value is not out and value._shares_memory(out)
             place = places.setdefault(value._serial, len(places))
             facts += value._likeness or _likeness(value), place, overlaps
+        elif kind is float:
+            facts += kind, struct.pack("d", value)
         elif kind in PLAIN or kind is Device or isinstance(value, np.dtype):
             facts += kind, value
-        elif kind is float or (kind is tuple and all(type(each) is int for each in value)):
+        elif kind is tuple and all(type(each) is int for each in value):
             facts.append(identity(value))
         elif isinstance(value, np.number | np.bool_):
             facts += kind, value.tobytes()
