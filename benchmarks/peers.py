@@ -236,7 +236,7 @@ def with_tf32(torch: Any) -> Iterator[None]:
 
 
 class TorchInTF32(Torch):
-    """It rounds each factor of a product to 11 digits, and so may be further off."""
+    """It rounds each factor of a product to 11 bits, and so may be further off."""
 
     kinds = ("gpu",)
 

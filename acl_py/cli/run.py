@@ -76,9 +76,12 @@ def _run(arguments: argparse.Namespace) -> int:
         _arrays.write(Path(arguments.out), results[0])
     for other, digest in zip(sessions[1:], digests[1:], strict=True):
         if digest != digests[0]:
+            for executor in (sessions[0]._executor, other._executor):  # so that their steps line up
+                executor.runner.chains_products = False
+                executor._schedules.clear()
             pairs = zip(_watched(sessions[0], feed), _watched(other, feed), strict=False)
             first = next((one.nodes for one, two in pairs if one.digest != two.digest), None)
-            say(f"The devices differ, first at {first or 'the constants or the outputs'}.")
+            say(f"The devices differ, first at {first or 'a fused product, constant or output'}.")
             return 1
     if len(sessions) > 1:
         say("The devices agree.")

@@ -115,9 +115,10 @@ def _joined(product: Step, chain: Step) -> Step | None:
     is_whole = written.info.size == read.info.size == dst.info.size == written.storage.info.size
     if again or not is_whole or strides(read) != strides(dst) or read.info.region.meets_itself():
         return None
-    _, shape, steps, _ = region = written.info.region
-    start = region.start + dst.info.region.start - read.info.region.start
-    info = TensorInfo(shape, dst.info.dtype, strides=steps, offset=start)
+    start, shape, steps, _ = written.info.region
+    if start != read.info.region.start:
+        return None
+    info = TensorInfo(shape, dst.info.dtype, strides=steps, offset=dst.info.region.start)
     bias = product.views.get("bias") if product.kind is MatMulKernel and read == written else None
     others, like_dst = [view for view in chain.inputs if view != read], list[int]()
     for view in others:

@@ -44,8 +44,8 @@ def _is_image(step: Step, view: View) -> bool:
 def without_copies(steps: Sequence[Step], outside: Collection[Storage]) -> list[Step]:
     """A buffer that is copied whole moves to where the copy would put it, if rows stay rows.
 
-    Parts of a buffer may then be read before others are written, so no later pass may reorder
-    the steps.
+    Parts of a buffer may then be read before others are written, so a later pass cannot take
+    a buffer's first user for its only writer.
     """
     uses = users(steps)
     updated = {step.outputs[0].storage for step in steps if _is_in_place(step)}

@@ -29,12 +29,14 @@ class Runner:
         constants: On the device, for as long as their `Storage` lasts. One with `data` is added
             when it is first needed. Others are put here by the caller.
         progress: Is told how many of a stage's kernels are ready, and of how many.
+        chains_products: Whether to make the one pass that depends on the kind of device.
     """
 
     def __init__(self, device: Device) -> None:
         self.device, self.arena = device, Arena(device)
         self.constants = weakref.WeakKeyDictionary[Storage, Tensor]()
         self.progress: Callable[[int, int], object] | None = None
+        self.chains_products = device.kind != "cpu"
         self._packed = weakref.WeakValueDictionary[object, Constants]()
         plans = weakref.WeakValueDictionary[object, Prepared]()  # layers repeat their calls
 
@@ -64,7 +66,7 @@ class Runner:
         fixed = outside.union(*(step.storages.values() for step in foreign))
         steps = with_chains(with_epilogues(steps, fixed), fixed, self.device.info)
         steps = without_copies(with_channels_last(steps, fixed), fixed)
-        if self.device.kind != "cpu":
+        if self.chains_products:
             steps = with_chained_products(steps, fixed, self.device.info)
         used = {storage for step in steps for storage in step.storages.values()}
         constants = {each: self.constant(each) for each in used if self.is_constant(each)}

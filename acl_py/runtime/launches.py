@@ -9,8 +9,10 @@ import os
 
 from acl_py.runtime.opencl import cl
 
-# The loader that pyopencl is linked to.
-_ENQUEUE = ctypes.CDLL("OpenCL" if os.name == "nt" else cl._cl.__file__).clEnqueueNDRangeKernel
+# Where pyopencl finds it: in a preloaded library, such as Oclgrind's, or else in its own loader.
+_NAME = "clEnqueueNDRangeKernel"
+_LIBRARIES = map(ctypes.CDLL, ("OpenCL",) if os.name == "nt" else (None, cl._cl.__file__))
+_ENQUEUE = next(getattr(each, _NAME) for each in _LIBRARIES if hasattr(each, _NAME))
 
 
 class Launcher:

@@ -37,7 +37,7 @@ class Recording:
             for work, buffers in calls
         ]
         self._kept = calls  # or their buffers would become spares
-        self._launches: list[Launcher] = []
+        self._launches: list[Launcher] | None = None
         self._holes: list[tuple[Any, int, int]] = []
         self._filled_by: object = None
 
@@ -60,8 +60,8 @@ class Recording:
             self._has_run = True
             return event
         try:
-            if not self._launches:
-                self._record(buffers[-1])
+            if self._launches is None:
+                self._launches, self._holes = self._record(buffers[-1])
             if call is not self._filled_by:
                 self._filled_by = None
                 for kernel, at, number in self._holes:
@@ -75,7 +75,7 @@ class Recording:
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
 
-    def _record(self, affinity: Any) -> None:
+    def _record(self, affinity: Any) -> tuple[list[Launcher], list[tuple[Any, int, int]]]:
         launches, holes = [], []
         steps = [(step, (*own, affinity)) for work, own in self._calls for step in work._steps]
         kernels = self._queue.programs.copies([step[0].kernel for step, _ in steps], self)
@@ -87,4 +87,4 @@ class Recording:
                 else:
                     kernel.set_arg(at, value)
             launches.append(Launcher(kernel, shared.size, shared.local_size))
-        self._launches, self._holes = launches, holes
+        return launches, holes

@@ -67,6 +67,28 @@ def test_two_devices_agree_or_the_first_wrong_node_is_named(run, monkeypatch):
     assert (status, out.splitlines()[-1]) == (1, "The devices differ, first at node 1 (Add).")
 
 
+@pytest.mark.slow
+def test_a_product_that_one_device_fuses_is_not_blamed(run, monkeypatch):
+    body = "p = MatMul(x, m) q = Mul(p, p) g = Gather(q, i) y = Add(g, w)"
+    onnx.save(
+        model("float[n, 3] x, int64[n] i", body, "y", m=counting(3, 2), w=counting(2)), "f.onnx"
+    )
+    runners, begin, constant = [], Runner.__init__, Runner.constant
+
+    def first_as_a_gpu(runner, device):
+        begin(runner, device)
+        runner.chains_products = not runners
+        runners.append(runner)
+
+    def faulty(runner, storage):
+        return acl.add(constant(runner, storage), runners.index(runner) * (storage.info.size == 2))
+
+    monkeypatch.setattr(Runner, "__init__", first_as_a_gpu)
+    monkeypatch.setattr(Runner, "constant", faulty)
+    out = run("f.onnx", "both.npz", *["--device", acl.Device.default().name] * 2)[1]
+    assert out.splitlines()[-1] == "The devices differ, first at node 3 (Add)."
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [

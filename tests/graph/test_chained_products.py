@@ -63,6 +63,15 @@ def test_it_stays_apart(why):
     assert kernels(graph, total, *wanted) == ["matmul", "arithmetic"]
 
 
+def test_a_result_that_is_read_backwards_stays_apart():
+    graph = Builder()
+    views = dense(graph, 12), graph.input(values(12, 12))
+    views = [View(at, info.view((slice(None, None, -1),))) for at, info in views]
+    total = graph.concatenate([graph.call(acl.ArithmeticKernel, *views)], 0)
+    backwards = View(total.storage, total.info.view((slice(None, None, -1),)))
+    assert kernels(graph, graph.concatenate([backwards], 0))[:2] == ["matmul", "arithmetic"]
+
+
 @pytest.mark.parametrize("groups", [1, 8])
 def test_a_convolution_adds_its_input(groups):
     graph, how = Builder(), {"pad_before": 1, "pad_after": 1}

@@ -8,7 +8,9 @@ import acl_py as acl
 from acl_py import MatMulKernel, QuantizedMatMulKernel, Tensor
 from acl_py import TensorInfo as Info
 from acl_py.kernels.core.job import Job
-from acl_py.kernels.core.selector import preference, weigh
+from acl_py.kernels.core.plan import MAX_ITEMS
+from acl_py.kernels.core.selector import preference, weigh, write_plan
+from acl_py.kernels.core.variant import find_variant
 from acl_py.testing import assert_same_bits
 
 RANDOM = np.random.default_rng(0)
@@ -79,3 +81,12 @@ def test_the_tile_shrinks_with_the_product(m, k, n, variant):
     config = MatMulKernel.config_type(Info((m, k), "F32"), Info((k, n), "F32")).resolved()
     job = Job(config, attrs.evolve(acl.Device.default().info, **H200), False, 256)
     assert preference(weigh(MatMulKernel.variants, job))[0].variant.name == variant
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_block_of_a_huge_product_is_launched(variant):
+    lhs, rhs = Info((64, 1, 68_000_000), "F16"), Info((64, 68_000_000, 1), "F16")
+    device = attrs.evolve(acl.Device.default().info, **H200, max_buffer=2**36)
+    job = Job(MatMulKernel.config_type(lhs, rhs).resolved(), device, True, 256)
+    chosen = find_variant(MatMulKernel.variants, variant)
+    assert all(s.global_size[0] < MAX_ITEMS for s in write_plan(chosen, (), job).commands().steps)

@@ -46,7 +46,7 @@ def _build(draw: Draw) -> ConvolutionConfig:
     src, weight, attributes = _shapes(draw, unit)
     bias = draw_optional(draw, bias=(draw_per_channel(draw, weight[0]), dtype))
     attributes["epilogue"] = draw_planar_epilogue(draw, dtype, len(src) - 2)
-    last = (0, *range(2, len(src)), 1) if unit > 1 else None  # as the variants in quads.py need
+    last = (0, *range(2, len(src)), 1) if unit > 1 else None  # so that a GPU can take quads
     config = ConvolutionConfig(
         TensorInfo(src, dtype, layout=last), TensorInfo(weight, dtype), **bias, **attributes
     )

@@ -21,7 +21,7 @@ from acl_py.kernels.common.product.geometry import (
 )
 from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job, Macros, Program
-from acl_py.kernels.core.plan import Plan, Value
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
 from acl_py.kernels.core.structs import Fields
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant
 from acl_py.runtime.commands import AFFINITY, MAX_TASKS, Buffer
@@ -201,4 +201,5 @@ def _fastest(job: Job[Any], product: Product, shape: TileShape) -> tuple[float, 
     held = sum(info.size * info.dtype.itemsize for info in operands(job.config).values())
     room = min(_SCRATCH_RATIO * held, job.device.max_buffer)
     may_split = count <= MAX_TASKS and _parts_bytes(job, product, shape, blocks) <= room
+    may_split &= count * blocks * shape.items <= MAX_ITEMS
     return min((seconds(n), n) for n in ((1, blocks) if blocks > 1 and may_split else (1,)))
