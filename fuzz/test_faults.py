@@ -9,7 +9,10 @@ import acl_py as acl
 from acl_py.testing import Case, Failure, check_case, check_kernel
 from fuzz.faults import FAULTS, UNAIMED_FAULTS
 
-PLANTED = FAULTS | UNAIMED_FAULTS
+PLANTED = [
+    pytest.param(fault, id=name, marks=[pytest.mark.long] * (name in UNAIMED_FAULTS))
+    for name, fault in (FAULTS | UNAIMED_FAULTS).items()
+]
 
 
 def is_small(case):
@@ -31,7 +34,7 @@ def shrinking_ends_at_a_small_case(monkeypatch):
     monkeypatch.setattr("acl_py.testing.check.kernel.check_case", check)
 
 
-@pytest.mark.parametrize("fault", PLANTED.values(), ids=list(PLANTED))
+@pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_caught(fault, monkeypatch, tmp_path):
     # A context of its own, so that a faulty program and a sound one never stand for each other.
     context = cl.Context(acl.Device.default().context.devices)

@@ -12,7 +12,10 @@ from fuzz.corners import CORNERS
 from fuzz.operators import OPERATORS
 
 ROUND, MOST = 45, 15_000  # near misses for one operator
-LONG = {"convolution", "quantized_convolution", "transposed_convolution"}
+LONG = {
+    *("convolution", "quantized_convolution", "transposed_convolution"),
+    *("lookup_table", "quantized_matmul", "resize"),
+}
 USERS = Counter(id for kernel in OPERATORS.values() for id in refusing_rules(kernel.config_type))
 SHARED = {id for id, count in USERS.items() if count > 1}
 

@@ -24,6 +24,7 @@ INTERNAL = {
 }
 
 
+@pytest.mark.slow
 def test_the_guide_runs(tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
     assert (

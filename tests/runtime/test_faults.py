@@ -189,7 +189,7 @@ def test_validating_imports_no_opencl():
     """)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_100_000_calls_with_changing_shapes_leave_memory_flat():
     output = python("""
         whole = [acl.Tensor.from_numpy(np.zeros(*args)) for args in ((999, "f4"), ((999, 1), "i4"))]

@@ -108,6 +108,7 @@ def test_a_run_op_that_forgets_a_deferred_rule_is_caught(roll):
         check_case(case, kernel=faulty(roll, run_op=lambda self, *tensors: None))
 
 
+@pytest.mark.slow
 def test_a_wrong_uncut_axis_is_caught(roll):
     with pytest.raises(Failure) as caught:
         check_kernel(faulty(roll, uncut_axes=staticmethod(lambda config: ())), **ONE_PROGRAM)

@@ -29,6 +29,7 @@ def best(**changes):
     return POINTS.replace(**changes).validate().suggest()[0]
 
 
+@pytest.mark.slow
 def test_nine_in_ten_refused_conformance_cases_of_each_operator_get_a_true_suggestion():
     helped = {}
     for config in map(acl.Config.from_dict, CASES):

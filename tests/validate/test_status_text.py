@@ -66,6 +66,7 @@ def test_each_bad_attribute_displays_beside_a_given_dst(op):
 
 @settings(max_examples=5 * settings().max_examples)
 @given(st.sampled_from(list(KERNELS.values())).flatmap(configs), st.data())
+@pytest.mark.slow
 def test_every_status_displays(config, data):
     config = config.replace(profile=data.draw(st.sampled_from([None, *config.profiles])))
     if data.draw(st.booleans()):

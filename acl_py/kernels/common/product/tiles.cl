@@ -23,11 +23,18 @@ INLINE bool is_last(global uint *counter, uint groups, local uint *arrived)
 }
 
 // A few results at a time, so that their biases are loaded together. One that does not exist is
-// worked out as the nearest that does, since a branch would part those loads. Every work-item goes
-// round each loop as often, or pip's PoCL would miscompile it.
+// worked out as the nearest that does, since a branch would part those loads.
 INLINE void store_tile(const Arguments *a, const Tile *tile, const Ways *ways, uint item,
                        local const Quad totals[HEIGHT][ACROSS + 1], local const idx *row_dst)
 {
+#ifdef POCL_DEVICE_ADDRESS_BITS  // pip's PoCL miscompiles the batches
+    FOR(i, 4 * ROWS) {
+        const uint r = (item + i * ITEMS) / WIDTH, c = item % WIDTH;
+        const idx m = tile->top + r, n = tile->left + c;
+        if (r < tile->rows && c < tile->columns)
+            store(a, result_at(a->product, &tile->at, row_dst[r], m, n), SLOT(totals[r], c));
+    }
+#else
 #define BATCH LESSER(4, ROWS)
 #define FIND(i, r, c, run) \
     const idx m = tile->top + LESSER(r, tile->rows - 1); \
@@ -57,6 +64,7 @@ INLINE void store_tile(const Arguments *a, const Tile *tile, const Ways *ways, u
         }
         FOR(i, 4) if (exists[i]) a->dst[to[i]] = results[i];
     }
+#endif
 }
 
 FOR_GPUS kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
