@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from acl_py.kernels.core import selector
 from acl_py.kernels.core.cases import Arrays, Draw
 from acl_py.kernels.core.job import GROUP, Job
-from acl_py.kernels.core.kernel import Kernel
+from acl_py.kernels.core.kernel import KERNELS, Kernel
 from acl_py.tensor_info import TensorInfo
 from acl_py.testing.bitwise import describe, differing, ulps_apart
 from acl_py.validate import Config, DeviceInfo, Status
@@ -22,6 +22,7 @@ KernelType: TypeAlias = type[Kernel[Any]]
 Answer: TypeAlias = dict[str, NDArray[Any]] | ValueError | IndexError
 
 MAX_ELEMENTS = 2**18  # a larger operand is validated, and never given values
+_MAX_TERMS = 2**26
 
 _ODD_FLOATS = (0.5, -0.0, 1e-45, 1e300, -np.inf, np.nan)
 
@@ -91,13 +92,17 @@ def dense(config: Config) -> Config:
 
 
 def affordable(config: Config) -> bool:
-    """Whether each operand is small enough to make, and so is what the reference would give."""
-    free = config.replace(**dict.fromkeys(inferable(config)))
+    """Whether each operand is small enough to make, and the reference's results and work too."""
+    free = config.replace(**dict.fromkeys(inferable(config)), profile=None)
+    status, results = free.validate(), outputs(free := free.resolved()).values()
     beyond_counting = {f"tensor.{name}-size" for name in inferable(config)}
-    return beyond_counting.isdisjoint(broken(free.validate())) and all(
-        max(info.size, info.nbytes // info.dtype.itemsize, *info.sizes) <= MAX_ELEMENTS
-        for info in (*config.operands.values(), *outputs(free.resolved()).values())
-    )
+    if not beyond_counting.isdisjoint(broken(status)) or any(
+        max(info.size, info.nbytes // info.dtype.itemsize, *info.sizes) > MAX_ELEMENTS
+        for info in (*config.operands.values(), *results)
+    ):
+        return False
+    cases = KERNELS[config.op].cases if status and config.op in KERNELS else None
+    return not cases or all(info.size * cases.terms(free) <= _MAX_TERMS for info in results)
 
 
 # Attributes

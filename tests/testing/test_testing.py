@@ -24,7 +24,7 @@ from acl_py.testing.generate.cases import Target
 from acl_py.testing.generate.combinations import in_covering_order, space_of
 from acl_py.testing.generate.schedule import FIRST_BATCH, BatchSchedule
 from acl_py.testing.generate.search import sample, search
-from acl_py.testing.signature import listed_values
+from acl_py.testing.signature import affordable, listed_values
 
 OPERATORS = pytest.mark.parametrize("kernel", KERNELS.values(), ids=list(KERNELS))
 ONE_PROGRAM = {"dtypes": ["float32"], "examples": 300, "near_misses": 0}
@@ -279,3 +279,14 @@ def test_a_failure_that_does_not_repeat_is_still_raised(roll):
     kernel = faulty(roll, variants=(attrs.evolve(roll.VARIANTS[1], plan=plan),))
     with pytest.raises(Failure, match=r"^equals-reference"):
         check_kernel(kernel, variant="general", **ONE_PROGRAM)
+
+
+@pytest.mark.parametrize(("window", "is_run"), [(9, True), (2**16, False)])
+def test_a_window_that_would_exhaust_the_reference_is_not_run(window, is_run):
+    src, weight = (acl.TensorInfo((1, 1, size), "float16") for size in (2**17, window))
+    for config in (
+        acl.ConvolutionKernel.config_type(src, weight, profile="acl"),
+        acl.TransposedConvolutionKernel.config_type(src, weight),
+        acl.PoolingKernel.config_type(src, kernel_size=window),
+    ):
+        assert affordable(config) == is_run

@@ -41,6 +41,11 @@ def _shapes(draw: Draw, unit: int = 1) -> tuple[_Shape, _Shape, dict[str, Any]]:
     return src, weight, {**sliding, "groups": groups}
 
 
+def terms(config: Any) -> int:
+    """Of each result, which has one filter."""
+    return int(config.weight.size // max(1, config.dst.shape[1]))
+
+
 def _build(draw: Draw) -> ConvolutionConfig:
     dtype, unit = draw.dtype(FLOATS), draw.choice((1, 1, 4))
     src, weight, attributes = _shapes(draw, unit)
@@ -72,6 +77,7 @@ CASES = Cases(
     example=ConvolutionConfig(*(TensorInfo(each, "float32") for each in (_SRC, _WEIGHT, (2,)))),
     build=_build,
     keeps_nan_bits=lambda config: True,
+    terms=terms,
 )
 QUANTIZED_CASES = Cases(
     example=QuantizedConvolutionConfig(
@@ -79,4 +85,5 @@ QUANTIZED_CASES = Cases(
     ),
     build=_build_quantized,
     data=moderate_data,
+    terms=terms,
 )

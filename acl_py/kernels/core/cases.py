@@ -70,6 +70,8 @@ class Cases:
             they are, every element that the outputs had must keep its bits. A product has
             `{"lhs": Tail(-1), "rhs": Tail(-2)}`, and a masked softmax
             `{"src": Tail(axis, -inf), "dst": Tail(axis)}`. It is empty where there is no promise.
+        terms: How many terms the reference takes for each result of an accepted call, where that
+            can make it far more work than its operands are large. Such calls are not run.
     """
 
     example: Config
@@ -80,6 +82,7 @@ class Cases:
     too_large: tuple[Config, ...] = ()
     ulps: int = attrs.field(default=0, validator=attrs.validators.ge(0))
     zero_terms: Callable[[Any, Arrays], Mapping[str, Tail]] = lambda config, arrays: {}
+    terms: Callable[[Any], int] = lambda config: 1
 
     @property
     def has_weaker_promise(self) -> bool:

@@ -1,9 +1,10 @@
 """Calls of pooling, for the fuzzer and the explorer."""
 
+import math
 from typing import Any
 
 from acl_py.dtypes import ALL, FLOATS, DType
-from acl_py.kernels.common.sliding import draw_sliding
+from acl_py.kernels.common.sliding import draw_sliding, slides
 from acl_py.kernels.core.cases import Cases, Draw
 from acl_py.kernels.pooling.config import PoolingConfig, PoolingPositionsConfig
 from acl_py.tensor_info import TensorInfo
@@ -33,11 +34,17 @@ def _build_positions(draw: Draw) -> PoolingPositionsConfig:
     return PoolingPositionsConfig(src, column_major=draw.choice((False, True)), **attributes)
 
 
+def _terms(config: Any) -> int:
+    axes = slides(config, config.src.shape[2:], config.kernel_size)
+    return math.prod(min(axis.window, axis.size) for axis in axes)
+
+
 _SRC = TensorInfo((1, 2, 6, 8), "float32")
 CASES = Cases(
     example=PoolingConfig(_SRC, kernel_size=3, stride=2, pad_before=1, pad_after=1),
     build=_build,
     keeps_nan_bits=lambda config: True,
+    terms=_terms,
     too_large=(
         PoolingConfig(_SRC, kernel_size=1, stride=2**30, pad_after=2**31 - 1),
         PoolingConfig(_SRC, mode="average", kernel_size=2**16, stride=9, pad_after=2**16),
@@ -46,5 +53,6 @@ CASES = Cases(
 POSITIONS_CASES = Cases(
     example=PoolingPositionsConfig(_SRC, kernel_size=2, stride=2),
     build=_build_positions,
+    terms=_terms,
     keeps_nan_bits=lambda config: True,
 )

@@ -4,7 +4,12 @@ from typing import Any
 
 from acl_py.dtypes import FLOATS
 from acl_py.kernels.common.product.quantized import draw_optional
-from acl_py.kernels.convolution.cases import draw_channels, draw_per_channel, draw_planar_epilogue
+from acl_py.kernels.convolution.cases import (
+    draw_channels,
+    draw_per_channel,
+    draw_planar_epilogue,
+    terms,
+)
 from acl_py.kernels.core.cases import Cases, Draw
 from acl_py.kernels.transposed_convolution.config import TransposedConvolutionConfig
 from acl_py.tensor_info import TensorInfo
@@ -42,4 +47,5 @@ CASES = Cases(
     example=TransposedConvolutionConfig(*_INFOS, stride=2),
     build=_build,
     keeps_nan_bits=lambda config: True,
+    terms=terms,
 )
