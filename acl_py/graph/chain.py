@@ -1,5 +1,6 @@
 """Several elementwise steps on floats as one kernel, which rounds after each as they would."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,15 +65,27 @@ def epilogue_of(step: Step) -> Epilogue:
     return Epilogue(step.config.activation, step.config.alpha, step.config.beta)
 
 
+def replacing_nan(test: Step, choice: Step) -> Step | None:
+    """One step for an `isnan` and the `where` that it decides, if that puts a number for NaN."""
+    (x,), (_, filler, kept), (dst,) = test.inputs, choice.inputs, choice.outputs
+    number = _number(filler)
+    if kept != x or x.info.dtype.kind != "f" or number is None or math.isnan(number):
+        return None
+    how = {"links": (OPERATIONS.index("unless_nan"), 0, len(_INPUTS)), "numbers": (number,)}
+    absent = dict.fromkeys(("b", "c", "epilogue"))
+    return Step.of(ChainKernel, {"a": x, "dst": dst}, how | absent, test.origins + choice.origins)
+
+
+def _number(view: View) -> float | None:
+    data = view.storage.data
+    return None if data is None or view.info.size != 1 else float(data[view.info.region.start])
+
+
 def chained(steps: Sequence[Step]) -> Step | None:
     """One step that writes the last one's result, if the kernel has room for them all."""
     results = [step.outputs[0] for step in steps]
     given = dict.fromkeys(view for step in steps for view in step.inputs if view not in results)
-    numbers = {
-        view: float(view.storage.data[view.info.region.start])
-        for view in given
-        if view.storage.data is not None and view.info.size == 1
-    }
+    numbers = {view: number for view in given if (number := _number(view)) is not None}
     inputs = [view for view in given if view not in numbers]
     epilogues = [epilogue_of(step) for step in steps if link_of(step) == "activate"]
     fits = len(steps) <= MAX_LINKS and len(numbers) <= MAX_NUMBERS and len(epilogues) <= 1

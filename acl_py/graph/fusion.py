@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from acl_py.graph.chain import chained, epilogue_of, link_of
+from acl_py.graph.chain import chained, epilogue_of, link_of, replacing_nan
 from acl_py.graph.steps import Step, Storage, users
 from acl_py.validate import DeviceInfo
 from acl_py.validate.config import validate
@@ -44,6 +44,27 @@ def _joined(product: Step, step: Step) -> Step | None:
         return None
     (views["dst"],) = step.outputs
     return Step.of(product.kind, views, how, product.origins + step.origins)
+
+
+def without_nan_masks(
+    steps: Sequence[Step], outside: Collection[Storage], device: DeviceInfo
+) -> list[Step]:
+    """`where(isnan(x), number, x)`, which follows an exported attention's softmax, is one step."""
+    tests = {
+        s.outputs[0]: s for s in steps if s.config.op == "unary" and s.config.operation == "isnan"
+    }
+    if not tests:
+        return list(steps)
+    uses, fused = users(steps), dict[Step, Step]()
+    for step in steps:
+        fused[step] = step
+        if step.config.op != "where" or (test := tests.get(mask := step.inputs[0])) is None:
+            continue
+        is_own = mask.storage not in outside and len(uses[mask.storage]) == 2
+        if is_own and (both := replacing_nan(test, step)) and validate(both.config, device):
+            del fused[test]
+            fused[step] = both
+    return list(fused.values())
 
 
 def with_chains(

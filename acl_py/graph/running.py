@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from acl_py.graph.chained_products import with_chained_products
-from acl_py.graph.fusion import with_chains, with_epilogues
+from acl_py.graph.fusion import with_chains, with_epilogues, without_nan_masks
 from acl_py.graph.layouts import with_channels_last, without_copies
 from acl_py.graph.memory import planned
+from acl_py.graph.merging import with_stacked_copies, without_repeats
 from acl_py.graph.stage import Stage
 from acl_py.graph.steps import Step, Storage, View, pruned
 from acl_py.kernels import Kernel
@@ -64,10 +65,12 @@ class Runner:
         # The passes know only our own kernels, all of which take any strides.
         foreign = (step for step in steps if not step.kind._is_ours())
         fixed = outside.union(*(step.storages.values() for step in foreign))
+        steps = without_nan_masks(without_repeats(steps, fixed), fixed, self.device.info)
         steps = with_chains(with_epilogues(steps, fixed), fixed, self.device.info)
         steps = without_copies(with_channels_last(steps, fixed), fixed)
         if self.chains_products:
             steps = with_chained_products(steps, fixed, self.device.info)
+        steps = with_stacked_copies(steps)
         used = {storage for step in steps for storage in step.storages.values()}
         constants = {each: self.constant(each) for each in used if self.is_constant(each)}
         inner = used - outside - constants.keys()

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import acl_py as acl
 from acl_py.graph.memory import Lifetime, largest_live_set, place
-from acl_py.graph.steps import View
+from acl_py.graph.merging import with_stacked_copies
+from acl_py.graph.steps import Step, View
 from tests.graph.support import Builder
 
 OPERATIONS = ("add", "add", "subtract", "multiply", "divide", "power", "minimum", "maximum")
@@ -116,6 +117,49 @@ def test_a_result_is_made_in_its_place_unless_an_update_would_spoil_it(read_agai
     others = [graph.call(acl.ArithmeticKernel, double, x) for _ in range(read_again)]
     _, ran = graph.staged(both, *others)
     assert [step.config.op for step in ran].count("copy") == copies
+
+
+@pytest.mark.parametrize(("second", "kernels"), [(0.0, 2), (-0.0, 3)])
+def test_a_step_is_not_repeated_for_an_equal_scalar(second, kernels):
+    graph = Builder()
+    x = graph.input(values(12, 12))
+    zeros = (graph.constant(np.float32(each)) for each in (0.0, second))
+    pair = [graph.call(acl.ArithmeticKernel, x, zero, operation="multiply") for zero in zeros]
+    assert len(graph.staged(graph.call(acl.MatMulKernel, *pair))[1]) == kernels
+
+
+@pytest.mark.parametrize(
+    ("filler", "other", "kernels"),
+    [(-0.0, False, ["chain"]), (-np.nan, False, ["unary", "where"]), (1, True, ["unary", "where"])],
+)
+def test_a_number_is_put_for_nan_in_one_step(filler, other, kernels):
+    graph = Builder()
+    x, y = graph.input(values(120)), graph.input(values(120)[::-1])
+    mask, number = graph.call(acl.UnaryKernel, x, operation="isnan"), np.float32([filler])
+    result = graph.call(acl.WhereKernel, mask, graph.constant(number), y if other else x)
+    assert [step.config.op for step in graph.staged(result)[1]] == kernels
+
+
+def rows_of(view, *rows):
+    return [View(view.storage, view.info.view((slice(at, at + 1),))) for at in rows]
+
+
+@pytest.mark.parametrize(("rows", "copies"), [((0, 2, 4), 1), ((4, 3, 2), 1), ((0, 1, 3, 4), 2)])
+def test_evenly_spaced_copies_are_stacked(rows, copies):
+    graph = Builder()
+    whole = graph.concatenate(rows_of(graph.input(values(5, 8)), *rows), 0)
+    assert len(graph.staged(whole)[1]) == copies
+
+
+@pytest.mark.parametrize("spoils", ["src", "dst"])
+def test_a_copy_passes_no_write_of_its_operands(spoils):
+    graph = Builder()
+    x, other = (graph.input(values(2, 8) + n) for n in range(2))
+    whole = graph.concatenate(rows_of(x, 0, 1), 0)
+    (row,) = rows_of(x if spoils == "src" else whole, 1)
+    between = Step.of(acl.CopyKernel, {"src": rows_of(other, 0)[0], "dst": row}, {})
+    steps = [graph.steps[0], between, graph.steps[1]]
+    assert with_stacked_copies(steps) == steps
 
 
 @given(st.lists(st.tuples(st.integers(1, 40), st.integers(0, 20), st.integers(0, 6)), max_size=30))

@@ -13,7 +13,7 @@ from acl_py.kernels.core.job import Macros
 MAX_NUMBERS, MAX_LINKS = 6, 8
 OPERATIONS = (
     *("none", "add", "subtract", "multiply", "divide", "power", "minimum", "maximum", "negative"),
-    *("reciprocal", "sqrt", "exp", "log", "tanh", "erf", "activate"),
+    *("reciprocal", "sqrt", "exp", "log", "tanh", "erf", "activate", "unless_nan"),
 )
 
 

@@ -21,6 +21,7 @@ typedef struct { Epilogue epilogue; number numbers[NUMBERS]; } Parameters;
 #define link_tanh(x, y) exact_tanh(x)
 #define link_erf(x, y) exact_erf(x)
 #define link_activate(x, y) activate(x, &how.epilogue)
+#define link_unless_nan(x, y) x != x ? y : x
 #define link_none(x, y) 0
 
 #define FIRST (3 + NUMBERS)
