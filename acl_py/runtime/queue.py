@@ -1,6 +1,7 @@
 """`Queue`: an in-order queue with its scratch pool, and the ordering of work on it."""
 
 import atexit
+import sys
 import threading
 import weakref
 from collections import deque
@@ -52,6 +53,9 @@ class Queue:
         from pyopencl.tools import DeferredAllocator, ImmediateAllocator, MemoryPool
 
         self.handle, self._info = queue, info
+        # A driver may hold work back until somebody waits. NVIDIA's for Linux does not, and a flush
+        # would cost it a third of a launch.
+        self._needs_flush = not (info.ptx and sys.platform == "linux")
         self.programs, self.backlog = Programs.of(queue), Backlog()
         # Without ALLOC_HOST_PTR, PoCL reports a failed allocation by crashing at its first use.
         host = cl.mem_flags.ALLOC_HOST_PTR if info.kind == "cpu" else 0
@@ -123,7 +127,8 @@ class Queue:
                     memory.last_write = self, event
             if result is not None:
                 event = cl.enqueue_copy(queue, result, buffers[len(memories)], is_blocking=False)
-            queue.flush()  # or a driver may hold the work back until somebody waits
+            if self._needs_flush:
+                queue.flush()
             if executable.scratch:
                 del buffers
                 self._trim_pool()

@@ -97,7 +97,7 @@ def test_work_is_flushed_and_so_is_the_queue_of_what_it_waits_for(monkeypatch):
         kernel.run_op(src, dst, wait_for=[cl.enqueue_marker(other, [gate])])
     finally:
         gate.set_status(COMPLETE)
-    assert flushed == [other, src.device.queue]
+    assert flushed == [other] + [src.device.queue] * (not src.device.info.ptx)
     assert dst.numpy() == 1
 
 
