@@ -58,6 +58,12 @@ class Region(NamedTuple):
                 return True
         return False
 
+    def in_runs(self, axis: int, run: int) -> bool:
+        """Whether an axis is made of aligned runs of this many neighbours."""
+        start, shape, strides, _ = self
+        others = (s for at, s in enumerate(strides) if at != axis % len(shape) and shape[at] > 1)
+        return strides[axis] == 1 and not any(n % run for n in (start, shape[axis], *others))
+
     def strides_as(self, shape: Sequence[int]) -> list[int] | None:
         """The strides in another shape that holds as many elements, and at least one.
 

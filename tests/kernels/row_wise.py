@@ -9,6 +9,10 @@ from acl_py.testing import assert_same_bits
 LONG_ROWS = [((3, 70_001), (1,)), ((1100, 45), (0,)), ((9, 3, 2001), (0, 2))]
 
 
+# The most that a work-group's registers hold, rows that end within a chunk, and many rows.
+HELD_ROWS = [(shape, (1,)) for shape in ((2, 53_248), (3, 9001), (140, 4097))]
+
+
 def normal(*shape, dtype="float32"):
     return np.random.default_rng(shape).normal(1, 3, shape).astype(dtype)
 

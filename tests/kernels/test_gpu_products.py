@@ -68,6 +68,18 @@ def test_quantised_terms_with_a_zero_point_for_each_row_and_column(variant, left
         assert_same_bits(dst.numpy(), kernel.reference(*(each.numpy() for each in tensors)))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [67, 3000])  # on one compute unit, with long batches and with short
+def test_columns_pads_the_rows_of_a_constant(n, monkeypatch):
+    device = acl.Device.default()
+    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, compute_units=1))
+    arrays = [RANDOM.standard_normal(shape, "float32") for shape in ((1, 300), (300, n))]
+    lhs, rhs = map(Tensor.from_numpy, arrays)
+    kernel = MatMulKernel.configure(lhs.info, rhs.info, constants={"rhs": rhs})
+    kernel.with_variant("columns").run_op(lhs, rhs, dst := Tensor.empty(kernel.config.dst))
+    assert_same_bits(dst.numpy(), MatMulKernel.reference(*arrays))
+
+
 @pytest.mark.parametrize(
     ("m", "k", "n", "variant"),
     [

@@ -7,14 +7,14 @@ import acl_py as acl
 from acl_py import BatchNormKernel, LocalResponseNormKernel, NormalizationKernel
 from acl_py import TensorInfo as Info
 from acl_py.testing import assert_same_bits
-from tests.kernels.row_wise import LONG_ROWS, check_variants, normal
+from tests.kernels.row_wise import HELD_ROWS, LONG_ROWS, check_variants, normal
 from tests.support import rules_of
 
 IMAGES = Info((None, 6, 5, 5), "F32")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("shape", "axes"), LONG_ROWS)
+@pytest.mark.parametrize(("shape", "axes"), LONG_ROWS + HELD_ROWS)
 def test_every_variant_takes_long_rows_in_place(shape, axes):
     given = normal(*shape), normal(shape[-1]), normal(*shape[:-1], 1)
     check_variants(NormalizationKernel, *given, axes=axes, in_place=True)

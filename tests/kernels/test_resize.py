@@ -74,6 +74,8 @@ def test_a_reversed_crop_that_leaves_src():
         (Info((1, 2, 40, 600), "F32"), (70, 1100), "rows"),  # several tiles each way
         (Info((1, 1100, 2, 3), "F32", layout="nhwc"), (3, 5), "rows"),
         (Info((2, 16, 4, 5), "F32", layout="nhwc"), (8, 10), "vectors"),
+        (Info((2, 3, 20, 21), "F32"), (45, 40), "bands"),
+        (Info((1, 2, 50, 21), "F16"), (60, 22), "bands"),  # no whole quads
     ],
 )
 def test_the_usual_layouts(src, sizes, variant):

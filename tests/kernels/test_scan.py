@@ -59,6 +59,16 @@ def test_rows_of_many_tiles(variant):
             assert_same_bits(run(variant, array, **attributes), expected)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", [(2**18 + 9000,), (3, 8193 * 3)])
+@pytest.mark.parametrize("exclusive", [False, True])
+def test_one_pass_waits_for_earlier_tiles_even_if_their_sum_is_a_nan_of_all_ones(shape, exclusive):
+    array = terms(*shape)
+    array.view("uint32")[..., -12_000] = 2**32 - 1
+    expected = ScanKernel.reference(array, exclusive=exclusive)
+    assert_same_bits(run("one_pass", array, exclusive=exclusive), expected)
+
+
 def test_a_long_sum_is_accurate_never_falls_and_ends_with_the_sum():
     array = abs(terms(2**18 + 77)) ** 5
     sums = acl.cumsum(array)

@@ -4,11 +4,11 @@ import pytest
 import acl_py as acl
 from acl_py import SoftmaxKernel
 from acl_py.testing import assert_same_bits
-from tests.kernels.row_wise import LONG_ROWS, check_variants, normal
+from tests.kernels.row_wise import HELD_ROWS, LONG_ROWS, check_variants, normal
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("shape", "axes"), LONG_ROWS[:2])
+@pytest.mark.parametrize(("shape", "axes"), LONG_ROWS[:2] + HELD_ROWS)
 def test_every_variant_takes_long_rows_in_place(shape, axes):
     check_variants(SoftmaxKernel, normal(*shape), axis=axes[0], in_place=True)
 

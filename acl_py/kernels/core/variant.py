@@ -13,12 +13,13 @@ from acl_py.validate import Attribute, Rule, device
 # In a variant's rule, `function(f)(job)` asks a plain function about the Job.
 job = Attribute("job")
 
-FULL_GROUPS = Rule(
-    "variant.work-group",
-    device.max_group >= GROUP,
-    why=f"it needs work-groups of {GROUP}",
-    basis="limit",
-)
+
+def needs_work_groups(items: int) -> Rule:
+    why = f"it needs work-groups of {items}"
+    return Rule("variant.work-group", device.max_group >= items, why=why, basis="limit")
+
+
+FULL_GROUPS = needs_work_groups(GROUP)
 
 
 def needs_local_memory(kib: int) -> Rule:

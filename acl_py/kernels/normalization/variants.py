@@ -42,4 +42,4 @@ def _walks(config: NormalizationConfig) -> RowWalks:
 
 VARIANTS = RowWise(
     NORMALIZATION, _stages, _walks, lambda config: {"POWER": _POWERS.get(config.operation, 0)}
-).variants()
+).variants(rereads=True)

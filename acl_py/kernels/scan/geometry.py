@@ -25,10 +25,10 @@ class Writes(enum.IntFlag):
     DST = 2
 
 
-def program(path: Path, *, wide: bool = False) -> Program:
+def program(path: Path, *, wide: bool = False, **more: int) -> Program:
     def macros(job: ScanJob) -> Macros:
         dtype = job.config.src.dtype
-        return element(dtype, bits_only=dtype.kind != "f")
+        return {**element(dtype, bits_only=dtype.kind != "f"), **more}
 
     return Program(path, macros, wide=wide)
 
@@ -73,6 +73,7 @@ class ScanRows:
         launch: Callable[[tuple[Value, ...]], None],
         *,
         whole_rows: bool = False,
+        waits: bool = False,
         lanes: int = 1,
     ) -> None:
         """Add up each tile, add up blocks of tiles, and scan each tile.
@@ -81,16 +82,17 @@ class ScanRows:
             tile: The terms in one: a power of two.
             launch: Puts down a pass, given what SCANNING stands for.
             whole_rows: A work-item takes a row's tiles in order, so that one pass does it all.
+            waits: One pass does it all, on scratch of zeros that has a counter after the sums.
             lanes: The scratch rounds each run of neighbouring rows up to a multiple of this.
         """
         tiles, run = self.tiles(tile), self.walk.axes[-1].size
         count = self.walk.count // run * round_up(run, lanes)
-        sums = plan.scratch(count * (tiles - 1) * self.number_bytes)
+        sums = plan.scratch((count * (tiles - 1) + waits) * self.number_bytes, zeroed=waits)
         pitches = (1, count) if self.across else (tiles - 1, 1)
         shape = (self.walk.count, self.length, tiles, self._exclusive, self.across)
         rows = Fields(self.walk, *shape, *self.steps, *pitches)
         operands = (plan.operand("src"), plan.operand("dst"), sums, rows)
-        if whole_rows:
+        if whole_rows or waits:
             launch((*operands, Writes.SUMS | Writes.DST))
             return
         if tiles > 1:

@@ -48,7 +48,7 @@ class SoftmaxKernel(Kernel[SoftmaxConfig]):
         stages=lambda config: Stages(computed_in(config.src.dtype), centre_by="BY_MAXIMUM"),
         walks=lambda config: RowWalks.over([config.src.region, config.dst.region], _axis(config)),
         macros=lambda config: {"LOG": config.log},
-    ).variants()
+    ).variants(rereads=True)
     cases = Cases(
         example=SoftmaxConfig(TensorInfo((4, 10), "float32")),
         build=_build,

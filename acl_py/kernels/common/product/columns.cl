@@ -1,9 +1,8 @@
 // For GPUs, where lhs has so few rows that rhs is best read straight from memory. A work-item adds
 // up one block of terms for one column, and a work-group has up to BLOCKS blocks of SIDE columns.
+// BATCH terms of rhs are on their way at once.
 
 #include "slots.cl"
-
-#define BATCH (SIZE == 8 ? 16 : 64)  // terms of rhs that are on their way at once
 
 FOR_GPUS kernel void columns(PRODUCT, Divisor across, Divisor height)
 {

@@ -6,9 +6,17 @@ from typing import Any
 from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.exact import DOT_BLOCK
-from acl_py.kernels.common.product.geometry import REARRANGE, RHS, Family, Product, names, operands
-from acl_py.kernels.core.job import GROUP, Job
-from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.common.product.geometry import (
+    REARRANGE,
+    RHS,
+    Family,
+    Product,
+    names,
+    number_size,
+    operands,
+)
+from acl_py.kernels.core.job import GROUP, Job, Macros, Program
+from acl_py.kernels.core.plan import Plan, resident
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
 
 _SIDE = 32
@@ -17,22 +25,32 @@ _ROUND_SECONDS = 3e-6  # for a work-item's block of terms, however idle the devi
 
 
 def columns(family: Family) -> Variant:
-    macros = {"SIDE": _SIDE, "BLOCKS": _BLOCKS}
-    program = family.program(Path(__file__).with_suffix(".cl"), lambda job: macros)
+    def in_batches(terms: int) -> Program:
+        def macros(job: Job[Any]) -> Macros:
+            batch = 16 if number_size(job.config) == 8 else terms
+            return {"SIDE": _SIDE, "BLOCKS": _BLOCKS, "BATCH": batch}
+
+        return family.program(Path(__file__).with_suffix(".cl"), macros)
+
+    # Long batches hide the wait for memory, but take the registers that more work-items could.
+    deep, shallow = in_batches(64), in_batches(16)
 
     def plan(job: Job[Any], plan: Plan) -> None:
         for product in family.products(job.config):
             rhs = None
-            if product.runs_down(RHS) and names(job.config)[RHS] in job.constants:
-                product, rhs = product.rearranged(job, plan, range(len(product.regions[RHS].shape)))
+            if names(job.config)[RHS] in job.constants:  # in rows that start with a cache line
+                order, pitch = range(len(product.regions[RHS].shape)), min(_SIDE, product.width)
+                product, rhs = product.rearranged(job, plan, order, pitch=pitch or 1)
             sides = Divisor(ceildiv(product.width, _SIDE)), Divisor(product.height)
             arguments = *product.arguments(job, plan, rhs), *sides
-            plan.launch(program, "columns", _items(product), *arguments, group=_group(product))
+            items = _items(product)
+            program = deep if 3 * items <= resident(job, 3 * items) else shallow
+            plan.launch(program, "columns", items, *arguments, group=_group(product))
 
     return Variant(
         name="columns",
         summary="A work-item adds up one block of terms for one result, straight from memory.",
-        programs=(program, REARRANGE),
+        programs=(deep, shallow, REARRANGE),
         plan=plan,
         rules=(FULL_GROUPS, needs_local_memory(20), family.fits_a_launch(lambda job, p: _items(p))),
         cost=lambda job: sum(_seconds(job, each) for each in family.products(job.config)),

@@ -5,9 +5,12 @@
 #define FETCHED_ROWS (HEIGHT * QUADS / ITEMS)
 #define FETCHED_ROW(i) (item / QUADS + (i) * (ITEMS / QUADS))
 
-// How each operand lies. Quads are aligned. With `rhs_pitch`, rhs is rows of that many slots, in
-// quads. Otherwise neighbouring work-items go `down` an operand, if that coalesces their accesses.
-typedef struct { idx lhs_in_quads, lhs_down, rhs_pitch, rhs_down, dst_in_quads, dst_down; } Ways;
+// How each operand lies. Quads are aligned, and `in_words` only the buffer is. With `rhs_pitch`,
+// rhs is rows of that many slots, in quads. Otherwise neighbouring work-items go `down` an operand,
+// if that coalesces their accesses.
+typedef struct {
+    idx lhs_in_quads, lhs_in_words, lhs_down, rhs_pitch, rhs_down, dst_in_quads, dst_down;
+} Ways;
 
 // Where it begins, how many rows and columns there are from there on, and where its terms end.
 typedef struct { Offsets at; idx top, left, rows, columns, end; } Tile;
@@ -60,10 +63,37 @@ INLINE void copy_terms(local Quad *to, int height, int width, int run, global co
 {
     const uint r = item / run, c = item % run, apart = ITEMS / run;
     at += r * pitch + c * step;
+    local Slot *own = &SLOT(to, r * (width + 4) + c);
     FOR(i, height / apart) FOR(j, width / run) copy_term(
-        &SLOT(to, (r + i * apart) * (width + 4) + c + j * run),
+        own + i * apart * (width + 4) + j * run,
         from + (idx)(at + i * apart * pitch + j * run * step),
         (r + i * apart < rows) & (c + j * run < columns));
+}
+
+// Most steps of a large matrix product are whole: all their terms exist, in quads. Those take a
+// third of the instructions, from a work-item's `Share` of the first stage and of the operands.
+#define HAS_WHOLE_STEPS (PTX && !AXES && !QUANTIZED && SIZE >= 4)
+typedef struct { local Quad *lhs, *rhs; idx lhs_from[FETCHED_ROWS], rhs_from; } Share;
+
+// A row or a column that does not exist repeats one that does.
+INLINE Share share_of(const Tile *tile, const Ways *ways, const Row row[FETCHED_ROWS], uint item,
+                      local Stage *stage)
+{
+    const uint own = item % QUADS, t = item / ACROSS, c = item % ACROSS;
+    const idx left = tile->left + (4 * c < tile->columns ? 4 * c : 0);
+    Share share = {pinned_quad(&stage->lhs[FETCHED_ROW(0)][own]), pinned_quad(&stage->rhs[t][c])};
+    FOR(i, FETCHED_ROWS) share.lhs_from[i] = pinned(row[i].lhs + 4 * own);
+    share.rhs_from = pinned(tile->at.of[RHS] + t * ways->rhs_pitch + left);
+    return share;
+}
+
+INLINE void fetch_whole(const Arguments *a, const Ways *ways, const Share *share, idx k, uint stage)
+{
+    local Quad *lhs = share->lhs + stage * STAGE_QUADS, *rhs = share->rhs + stage * STAGE_QUADS;
+    FOR(i, FETCHED_ROWS) copy_quad(lhs + i * (ITEMS / QUADS) * (QUADS + 1),
+                                   a->lhs + (idx)(share->lhs_from[i] + k), true);
+    FOR(i, STEP / DOWN) copy_quad(rhs + i * DOWN * (ACROSS + 1),
+        a->rhs + (idx)(share->rhs_from + (k + i * DOWN) * ways->rhs_pitch), true);
 }
 
 INLINE void fetch_lhs(const Arguments *a, const Tile *tile, const Ways *ways,
@@ -82,6 +112,18 @@ INLINE void fetch_lhs(const Arguments *a, const Tile *tile, const Ways *ways,
             if (QUANTIZED && !wanted) FOR(t, 4) to->of[t] = padding(a, &row[i]);
             else copy_quad(to, a->lhs + (idx)(row[i].lhs + term.lhs), wanted);
         }
+#if QUANTIZED && !AXES
+    } else if (ways->lhs_in_words && k && k + TERMS * STEP + 4 <= p->depth) {
+        // Away from the ends of a row, the aligned words around a quad belong to that row too.
+        uint word[FETCHED_ROWS][5];
+        FOR(i, FETCHED_ROWS) FOR(t, 5)
+            word[i][t] = ((global const uint *)a->lhs)[(row[i].lhs + k) / 4 + 4 * own + t];
+        FOR(i, FETCHED_ROWS) {
+            Quad quad;
+            FOR(t, 4) quad.of[t] = upsample(word[i][t + 1], word[i][t]) >> row[i].lhs % 4 * 8;
+            stage->lhs[FETCHED_ROW(i)][own] = quad;
+        }
+#endif
     } else if (AXES || QUANTIZED) {
         _Pragma("unroll 1") for (uint slot = own, left = 4; left; left--, slot += QUADS) {
             Term term[TERMS];

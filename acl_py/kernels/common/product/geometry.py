@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from acl_py.dtypes import DType
+from acl_py.integers import round_up
 from acl_py.kernels.common.addressing import Divisor, Walk, broadcast_to, part
 from acl_py.kernels.common.epilogue import epilogue_argument, epilogue_macros
 from acl_py.kernels.common.exact import DOT_BLOCK
@@ -82,11 +83,7 @@ class Product:
         return self._rows <= min(axes, key=lambda axis: abs(strides[axis]), default=-1) < -1
 
     def in_runs(self, job: Job[Any], operand: int, run: int, *, axis: int = -1) -> bool:
-        """Whether an axis of the operand is made of aligned runs of this many neighbours."""
-        start, shape, strides, _ = self.regions[operand]
-        others = (s for at, s in enumerate(strides) if at != axis % len(shape) and shape[at] > 1)
-        is_whole = strides[axis] == 1 and not any(n % run for n in (start, shape[axis], *others))
-        return is_whole and job.aligned(names(job.config)[operand])
+        return self.regions[operand].in_runs(axis, run) and job.aligned(names(job.config)[operand])
 
     def with_rhs(self, rhs: Region) -> Self:
         return attrs.evolve(self, regions=(*self.regions[:RHS], rhs, *self.regions[RHS + 1 :]))
@@ -107,14 +104,22 @@ class Product:
         return self.with_rhs(Region(0, shape, (*strides, *rest)))
 
     def rearranged(
-        self, job: Job[Any], plan: Plan, order: Sequence[int], *, aligned: bool = False
+        self,
+        job: Job[Any],
+        plan: Plan,
+        order: Sequence[int],
+        *,
+        aligned: bool = False,
+        pitch: int = 1,
     ) -> tuple[Self, Value]:
         """With rhs dense in this order of its axes, outermost first, and its buffer.
 
-        If `aligned`, it also starts at a multiple of four elements.
+        If `aligned`, it also starts at a multiple of four elements. Its rows are padded to a
+        multiple of `pitch`.
         """
         rhs, name = self.regions[RHS], names(job.config)[RHS]
-        dense = Region(0, rhs.shape, lay_out(rhs.shape, ((0, 0),) * len(order), order))
+        padded = (*rhs.shape[:-1], round_up(rhs.shape[-1], pitch))
+        dense = Region(0, rhs.shape, lay_out(padded, ((0, 0),) * len(order), order))
         walk = Walk.over(dense, rhs, any_order=True)
         is_so = all(len(set(axis.strides)) == 1 for axis in walk.axes)
         if not walk.count or (is_so and not (aligned and rhs.start % 4)):
@@ -123,7 +128,7 @@ class Product:
         def write(plan: Plan, source: Buffer, packed: Buffer) -> None:
             plan.launch(REARRANGE, "rearrange", walk.count, source, packed, walk, walk.count)
 
-        nbytes = walk.count * operands(job.config)[RHS].dtype.itemsize
+        nbytes = math.prod(padded) * operands(job.config)[RHS].dtype.itemsize
         return self.with_rhs(dense), plan.packed(name, nbytes, write)
 
     def struct(self, given: int = 0, signed: int = 0, dst_zero: int = 0) -> Fields:
@@ -151,7 +156,7 @@ class Product:
         signed = sum(1 << o for o, owner in owners.items() if infos[owner].dtype.kind == "i")
         dst_zero = infos[DST_ZERO].region.start if DST_ZERO in infos else 0
         epilogue = epilogue_argument(getattr(config, "epilogue", None), number(config))
-        if hasattr(config, "links"):
+        if _is_chained(config):
             buffers += _chain_arguments(config, plan)
         return self.struct(sum(1 << o for o in infos), signed, dst_zero), epilogue, *buffers
 
@@ -178,6 +183,10 @@ def number(config: Any) -> DType:
 
 def number_size(config: Any) -> int:
     return max(4, number(config).itemsize)
+
+
+def _is_chained(config: Any) -> bool:
+    return "links" in config.schema().attributes
 
 
 def _chain_macros(config: Any) -> Macros:
@@ -231,7 +240,7 @@ class Family:
                 "QUANTIZED": is_quantized(config),
                 "REQUANTIZED": SCALE in infos,
                 "DOT_BLOCK": DOT_BLOCK,
-                **(_chain_macros(config) if stores and hasattr(config, "links") else {"LINKS": 0}),
+                **(_chain_macros(config) if stores and _is_chained(config) else {"LINKS": 0}),
                 **more(job),
             }
 

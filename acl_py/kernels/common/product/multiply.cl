@@ -15,6 +15,22 @@
 // STEP slots of each row and each column. The spare quads are against bank conflicts.
 typedef struct { Quad lhs[HEIGHT][QUADS + 1], rhs[STEP][ACROSS + 1]; } Stage;
 
+#define STAGE_QUADS (uint)(sizeof(Stage) / sizeof(Quad))
+
+// The same number, which NVIDIA's compiler must then keep. It would work it out again at each step.
+INLINE idx pinned(idx x)
+{
+#if PTX >= 70 && !WIDE
+    asm volatile("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(x));
+#endif
+    return x;
+}
+
+INLINE local Quad *pinned_quad(local Quad *quad)
+{
+    return PTX ? (local Quad *)(size_t)pinned((size_t)quad) : quad;
+}
+
 // 32 neighbours take 8 places down and 4 across, in the order that suits local memory's banks.
 #define X_OF(i) (i / 32 % (ACROSS / 4) * 4 + (TENSOR_CORES ? i % 4 : i % 2 + i / 4 % 2 * 2))
 #define Y_OF(i) \
@@ -43,19 +59,22 @@ INLINE uint add_products(uint x, uint y, uint sum)
 #define add_products multiply_add
 #endif
 
+// In `multiply`, lhs is a work-item's first row of a stage, and rhs its quad of the first term.
+#define LHS_QUAD(i, q) lhs[(i) * DOWN * (QUADS + 1) + (q)]
+#define RHS_QUADS(term) (rhs + (term) * (ACROSS + 1))
+
 #if TENSOR_CORES
 // One `mma` multiplies 16 rows by 8 columns. Its operands are spread over the 32 neighbours, and
 // since integers add up in any order, each can give two slots of any one quad.
-INLINE void multiply(local const Stage *stage, uint item, Quad sum[ROWS])
+INLINE void multiply(local const Quad *lhs, local const Quad *rhs, uint item, Quad sum[ROWS])
 {
-    const uint y = Y_OF(item), own = item % 4, column = 4 * (X_OF(item) - own) + item / 4 % 8 * 2;
+    const int own = item % 4, column = item / 4 % 8 * 2 - 4 * own;
     EACH(some, QUADS / 4) {
-        const uint q = 4 * some + own;
+        const int q = 4 * some + own;
         Slot v[4][2];
-        EACH(t, 4) EACH(j, 2) v[t][j] = SLOT(stage->rhs[4 * q + t], column + j);
+        EACH(t, 4) EACH(j, 2) v[t][j] = SLOT(RHS_QUADS(4 * q + t), column + j);
         EACH(pair, ROWS / 2) {
-            const Quad upper = stage->lhs[ROW_OF(y, 2 * pair)][q];
-            const Quad lower = stage->lhs[ROW_OF(y, 2 * pair + 1)][q];
+            const Quad upper = LHS_QUAD(2 * pair, q), lower = LHS_QUAD(2 * pair + 1, q);
             Slot *above = sum[2 * pair].of, *below = sum[2 * pair + 1].of;
             EACH(t, 2) EACH(j, 2) asm volatile(
                 "mma.sync.aligned.m16n8k32.row.col.s32." SIGNS(LHS_SIGN, RHS_SIGN, 8) ".s32 "
@@ -67,14 +86,13 @@ INLINE void multiply(local const Stage *stage, uint item, Quad sum[ROWS])
     }
 }
 #else
-INLINE void multiply(local const Stage *stage, uint item, Quad sum[ROWS])
+INLINE void multiply(local const Quad *lhs, local const Quad *rhs, uint item, Quad sum[ROWS])
 {
-    const uint x = X_OF(item), y = Y_OF(item);
     FOR(q, QUADS) {
         Quad u[ROWS];
-        FOR(i, ROWS) u[i] = stage->lhs[ROW_OF(y, i)][q];
+        FOR(i, ROWS) u[i] = LHS_QUAD(i, q);
         FOR(t, 4) {
-            const Quad v = stage->rhs[4 * q + t][x];
+            const Quad v = *RHS_QUADS(4 * q + t);
             FOR(i, ROWS) FOR(along, 4) {
                 const int j = i % 2 ? 3 - along : along;  // so each shares a factor with the last
                 sum[i].of[j] = add_products(u[i].of[t], v.of[j], sum[i].of[j]);

@@ -98,19 +98,26 @@ void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx
 
     Quad sum[ROWS], earlier[ROWS];  // of this block, and of those before it
     EACH_SUM sum[i].of[j] = earlier[i].of[j] = 0;
+    Share share;
+    if (HAS_WHOLE_STEPS) share = share_of(&tile, &ways, row, item, memory.stage);
+    const idx whole = ways.lhs_in_quads && ways.rhs_pitch ? (tile.end - first) / STEP : 0;
+    local const Quad *own_lhs = pinned_quad(memory.stage->lhs[Y_OF(item)]);
+    local const Quad *own_rhs = pinned_quad(&memory.stage->rhs[0][X_OF(item)]);
     uint stage = 0;
     _Pragma("unroll 1") for (idx step = 0; step < steps + STAGES - 1; step++) {
         await_copies(STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (step < steps) {
-            const idx k = first + step * STEP * TERMS;
+        const idx k = first + step * STEP * TERMS;
+        if (HAS_WHOLE_STEPS && step < whole) {
+            fetch_whole(&a, &ways, &share, k, stage);
+        } else if (step < steps) {
             fetch_lhs(&a, &tile, &ways, row, k, item, &memory.stage[stage]);
             fetch_rhs(&a, &tile, &ways, k, item, &memory.stage[stage]);
         }
         end_copies();
         stage = stage == STAGES - 1 ? 0 : stage + 1;
         if (step < STAGES - 1) continue;
-        multiply(&memory.stage[stage], item, sum);
+        multiply(own_lhs + stage * STAGE_QUADS, own_rhs + stage * STAGE_QUADS, item, sum);
 #if QUANTIZED
         add_to_lines(&a, &memory.stage[stage], item, &lines);
 #else

@@ -137,7 +137,9 @@ def _launch(
         pitch = round_up(product.width, 4)
         product, rhs = _packed(job, plan, packing, product, pitch)
     lhs_down, rhs_down, dst_down = map(product.runs_down, (LHS, RHS, DST))
-    ways = Fields(lhs_in_quads, lhs_down, pitch, rhs_down, product.in_runs(job, DST, 4), dst_down)
+    lhs_in_words = product.regions[LHS].strides[-1] == 1 and job.aligned(names(job.config)[LHS])
+    dst_in_quads = product.in_runs(job, DST, 4)
+    ways = Fields(lhs_in_quads, lhs_in_words, lhs_down, pitch, rhs_down, dst_in_quads, dst_down)
     *sides, _ = counts = _tiles(product, shape)
     arguments = *product.arguments(job, plan, rhs), ways, *map(Divisor, (*sides, blocks))
     count, parts, duties = math.prod(counts), None, [_Duty.WHOLE]

@@ -14,14 +14,26 @@ from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.row_wise.geometry import RowStage, RowWalks, Stages
 from acl_py.kernels.core.job import GROUP, Job, Macros, Program, element
 from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value, tasks
-from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
+from acl_py.kernels.core.variant import (
+    FULL_GROUPS,
+    Variant,
+    job,
+    needs_local_memory,
+    needs_work_groups,
+)
 from acl_py.runtime.commands import Buffer
+from acl_py.validate import Rule, function
 
 NORMALIZATION = Path(__file__).parents[2] / "include/row_wise/normalization.cl"
 
 _HELD = 16  # elements in the registers of a team's work-item
 _WARP = 32
 _ALONG, _SKEWED, _ACROSS = range(3)
+
+# A long row's work-group fills a compute unit's 2^16 registers: 104 of each 128 hold the row.
+_LONG_ITEMS, _LONG_CHUNKS = 512, 13
+_LONGEST_ROW = 8 * _LONG_CHUNKS * _LONG_ITEMS
+_LONG_ROW_SECONDS, _LONG_ELEMENT_SECONDS = 4e-6, 0.4e-9
 
 _VECTOR = 16
 _CHUNK = 64
@@ -52,7 +64,8 @@ class RowWise:
     walks: Callable[[Any], RowWalks]
     macros: Callable[[Any], Macros]
 
-    def variants(self) -> tuple[Variant, ...]:
+    def variants(self, *, rereads: bool = False) -> tuple[Variant, ...]:
+        """With `rereads`, for an operator that goes through a row again to write it."""
         # Each program has the general kernel too, so that a device builds just one.
         on_gpu, on_cpu, native = (
             Program(self.path, functools.partial(self._macros, each))
@@ -65,13 +78,25 @@ class RowWise:
 
             return Variant(name=write.__name__.strip("_"), programs=(program,), plan=plan, **more)
 
+        sizes = {"ITEMS": _LONG_ITEMS, "CHUNKS": _LONG_CHUNKS}
+        why = f"it needs dense rows of at most {_LONGEST_ROW} elements, and no float64"
+        fits = Rule("variant.long-rows", function(self._fits)(job), why=why, basis="limit")
+        long_rows = variant(
+            Program(self.path, lambda job: {**self._macros(True, job), **sizes}),
+            _long_rows,
+            summary="A work-group keeps a long row in all the registers of a compute unit.",
+            rules=(needs_work_groups(_LONG_ITEMS), needs_local_memory(45), fits),
+            cost=self._long_rows_seconds,
+            suits="gpu",
+        )
         return (
+            *[long_rows] * rereads,
             variant(
                 on_gpu,
                 _teams,
                 summary="A team of work-items keeps a row, or a segment of one, in registers.",
                 rules=(FULL_GROUPS, needs_local_memory(12)),
-                cost=_streaming,
+                cost=self._teams_seconds,
                 suits="gpu",
             ),
             variant(
@@ -96,6 +121,27 @@ class RowWise:
         shared = {"TEAMS": job.gpu if teams is None else teams, "BLOCK": _BLOCK}
         own = {**self.stages(config).macros(), **self.macros(config)}
         return {**element(config.src.dtype), **shared, **own}
+
+    def _fits(self, job: Job[Any]) -> bool:
+        rows, along = self.walks(job.config)
+        is_dense = along.linear and along.axes[0].strides[:2] == (1, 1)
+        is_held = along.count <= _LONGEST_ROW and job.config.src.dtype.itemsize <= 4
+        return is_dense and is_held and rows.count * _LONG_ITEMS <= MAX_ITEMS
+
+    def _long_rows_seconds(self, job: Job[Any]) -> float:
+        """Only NVIDIA's compute units are known to have those registers."""
+        rows, along = self.walks(job.config)
+        if not job.device.ptx or along.count <= GROUP * _HELD:
+            return math.inf
+        each = _LONG_ROW_SECONDS + along.count * _LONG_ELEMENT_SECONDS
+        return job.seconds() + ceildiv(rows.count, job.device.compute_units) * each
+
+    def _teams_seconds(self, job: Job[Any]) -> float:
+        """Rows of several segments are read again for each tree."""
+        src, trees = job.config.src, len(self.stages(job.config).trees)
+        again = trees * (self.walks(job.config).along.count > GROUP * _HELD)
+        nbytes = (2 + again) * src.size * src.dtype.itemsize
+        return job.seconds(nbytes=nbytes, launches=1 + 2 * again)
 
     def _suits_columns(self, job: Job[Any]) -> bool:
         walks = self.walks(job.config)
@@ -173,6 +219,12 @@ def _power_of_two(count: int) -> int:
 
 def _general(work: _Launches) -> None:
     work.plan.launch(work.program, "general", work.count, *work.arguments(RowStage.WHOLE, 1, None))
+
+
+def _long_rows(work: _Launches) -> None:
+    arguments = *work.arguments(RowStage.WHOLE, 1, None), work.job.device.compute_units
+    items = work.count * _LONG_ITEMS
+    work.plan.launch(work.program, "long_rows", items, *arguments, group=_LONG_ITEMS)
 
 
 def _rows(work: _Launches) -> None:

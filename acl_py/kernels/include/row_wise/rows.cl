@@ -1,6 +1,5 @@
 // For CPUs. A task takes a segment of a row at a time, with vectors along it.
 
-#include "prefetch.cl"
 #include "runs.cl"
 
 // Terms are made a CHUNK at a time, and go up four levels of the tree before they are stored.

@@ -11,6 +11,7 @@
 // each row's centre and total. common/row_wise/geometry.py packs the struct.
 
 #include "arithmetic.cl"
+#include "prefetch.cl"
 #include "tree.cl"
 
 enum { SRC, DST, WEIGHT, BIAS };

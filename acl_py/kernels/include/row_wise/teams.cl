@@ -6,6 +6,7 @@
 
 #define GROUP_BITS 8
 #define QUADS 4
+#define TILES_AHEAD 256  // of a prefetch, which keeps memory busy while trees are added up
 #define EACH_QUAD UNROLL for (int q = 0; q < QUADS; q++)
 #define LANEWISE(f) (f(s0), f(s1), f(s2), f(s3))
 
@@ -170,6 +171,10 @@ INLINE void take_tiles(CONTEXT, idx shift, idx order, idx tiles, const Divisor *
         // Nothing is computed until all loads are under way.
         bits4 loaded[QUADS];
         EACH_QUAD loaded[q] = load_quad(src, start, &layout->along, SRC, QUAD);
+        const idx soon = wanted + (TILES_AHEAD << (GROUP_BITS - shift));
+        const idx part = 4 * QUADS * team.member;
+        if (GPU && MAPS && rows >= DENSE && stage == WHOLE && soon < layout->count && part < length)
+            PREFETCH(src + (idx)(locate(&layout->rows, soon).of[SRC] + part));
         value4 y[QUADS];
         EACH_QUAD y[q] = to_values(loaded[q]);
 

@@ -2,7 +2,9 @@
 
 #include "general.cl"
 
-#if TEAMS
+#ifdef CHUNKS
+#include "long_rows.cl"
+#elif TEAMS
 #include "teams.cl"
 #else
 #include "rows.cl"

@@ -3,6 +3,7 @@
 
 #define OPERANDS 4
 #include "pass.cl"
+#include "prefetch.cl"
 
 enum { COLUMN = 2, ROW };  // the walk also counts these
 
@@ -23,6 +24,9 @@ kernel void bands(PASS, Walk walk, idx count, idx in_quads)
             tap[c][k] = at.of[SRC] + indices[entry] * pass.columns.step[SRC];
             weight[c][k] = WEIGHT(entry);
         }
+        // Neighbours share cache lines, so between them they ask for all the band's rows of src.
+        const idx soon = (SIDE - 1) * height + min(at.of[ROW] + i % BAND, height - 1);
+        PREFETCH(src + (idx)(tap[0][0] + indices[SIDE * width + soon] * pass.rows.step[SRC]));
         EACH_TAP(j) kept[j] = ~(idx)0;
         idx to = at.of[DST];
         for (idx row = at.of[ROW]; row < height && row < at.of[ROW] + BAND; row++) {

@@ -2,6 +2,6 @@
 
 from acl_py.kernels.scan.variants.cores import CORES
 from acl_py.kernels.scan.variants.general import GENERAL
-from acl_py.kernels.scan.variants.tiles import TILES
+from acl_py.kernels.scan.variants.tiles import ONE_PASS, TILES
 
-VARIANTS = (TILES, CORES, GENERAL)
+VARIANTS = (ONE_PASS, TILES, CORES, GENERAL)

@@ -1,4 +1,4 @@
-"""A scan along an inner axis, for GPUs. No work-group waits for another."""
+"""A scan along an inner axis, for GPUs."""
 
 import math
 from pathlib import Path
@@ -7,11 +7,13 @@ from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import GROUP
 from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
-from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
+from acl_py.kernels.core.variant import FULL_GROUPS, Variant, job, needs_local_memory
 from acl_py.kernels.scan.geometry import ScanJob, ScanRows, Writes, cost_of_three_passes, program
+from acl_py.validate import Operand, Rule, function
 
-_TILES = program(Path(__file__).with_suffix(".cl"))
+_TILES, _ONE_PASS = (program(Path(__file__).with_suffix(".cl"), ONE_PASS=n) for n in (0, 1))
 _ITEM_BYTES = 64  # what a work-item scans in its registers
+_TILE = GROUP * 32  # in one pass, where larger tiles wait less often
 
 
 def _plan(job: ScanJob, plan: Plan) -> None:
@@ -36,6 +38,58 @@ def _cost(job: ScanJob) -> float:
     is_short = rows.length * rows.number_bytes <= _ITEM_BYTES
     return math.inf if rows.across or is_short else cost_of_three_passes(job)
 
+
+def _plan_one_pass(job: ScanJob, plan: Plan) -> None:
+    rows = ScanRows(job)
+    tiles = rows.tiles(_TILE)
+
+    def launch(scanning: tuple[Value, ...]) -> None:
+        items = rows.walk.count * tiles * GROUP
+        plan.launch(_ONE_PASS, "one_pass", items, *scanning, Divisor(tiles), group=GROUP)
+
+    rows.scan(plan, _ONE_PASS, _TILE, launch, waits=True)
+
+
+@function
+def _is_dense(job: ScanJob) -> bool:
+    rows = ScanRows(job)
+    fits = rows.walk.count * rows.tiles(_TILE) * GROUP <= MAX_ITEMS
+    return rows.steps == [1, 1] and not rows.across and fits
+
+
+@function
+def _may_wait(job: ScanJob) -> bool:
+    """OpenCL does not promise that a work-group goes on while another waits for it."""
+    return bool(job.device.ptx) or not job.gpu
+
+
+def _one_pass_cost(job: ScanJob) -> float:
+    nbytes = 2.4 * job.config.src.size * job.config.src.dtype.itemsize
+    return job.seconds(nbytes=nbytes, launches=2) if ScanRows(job).length > _TILE else math.inf
+
+
+ONE_PASS = Variant(
+    name="one_pass",
+    summary="As tiles, but each waits for the sums of those before it, so src is read once.",
+    programs=(_ONE_PASS,),
+    rules=(
+        FULL_GROUPS,
+        needs_local_memory(36),
+        Rule("scan.waits", _may_wait(job), why="it needs a CPU or NVIDIA's GPU", basis="limit"),
+        Rule(
+            "scan.dense", _is_dense(job), why="it needs dense rows, going forwards", basis="limit"
+        ),
+        Rule(
+            "scan.floats",
+            Operand("src").dtype.isin(("float16", "float32")),
+            why="a NaN's bits stand for a sum that is not there yet, in one 32-bit word",
+            basis="limit",
+        ),
+    ),
+    plan=_plan_one_pass,
+    cost=_one_pass_cost,
+    suits="gpu",
+)
 
 TILES = Variant(
     name="tiles",
