@@ -132,6 +132,18 @@ def check_long_products():
         assert len(launched) == launches
 
 
+def check_long_rows():
+    """Drawn rows have one tile or chunk, and their products no words between a row's ends."""
+    device = acl.Device.default()
+    device._info = attrs.evolve(device.info, kind="gpu", compute_units=1)
+    row, lhs, rhs = (
+        acl.TensorInfo(*each) for each in (((4097,), "F32"), ((3, 261), "U8"), ((261, 5), "S8"))
+    )
+    check_config(acl.SoftmaxKernel.config_type(row), variant="long_rows")
+    check_config(acl.ScanKernel.config_type(acl.TensorInfo((16_385,), "F32")), variant="one_pass")
+    check_config(acl.QuantizedMatMulKernel.config_type(lhs, rhs), variant="small_tiles")
+
+
 def check_limits():
     """On a small device, each variant that its rules allow runs, and so does the selector."""
     device = acl.Device.default()

@@ -84,6 +84,10 @@ def test_the_usual_layouts(src, sizes, variant):
     check_config(config, variant=variant)
 
 
+def test_bands_copies_where_no_axis_is_resized():
+    check_config(ResizeConfig(Info((1, 2, 16), "U64"), sizes=(), axes=()), variant="bands")
+
+
 def test_scratch_is_linear_in_the_operands():
     src = Info((1, 4000, 2), "F32")
     kernel = ResizeKernel.configure(src, mode="cubic", sizes=(2, 4000), antialias=True)

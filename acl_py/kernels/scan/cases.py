@@ -9,7 +9,7 @@ from acl_py.tensor_info import TensorInfo
 
 
 def _build(draw: Draw) -> ScanConfig:
-    length = draw.size(edges=(16, 64, 512, 4096))  # each variant's tile, and a pass over 32 tiles
+    length = draw.size(edges=(16, 64, 512, 4096, 8192))  # the tiles, and a pass over 32 of them
     before, after = draw.shape(0, 4), draw.shape(0, 3)
     src = TensorInfo((*before, length, *after), draw.dtype(NUMBERS))
     exclusive, reverse = (draw.choice((False, True)) for _ in range(2))

@@ -33,7 +33,8 @@ def _walk(each: Pass) -> Walk:
 
 
 def _launch(job: ResizeJob, plan: Plan, each: Pass, *arguments: Value) -> None:
-    walk, in_quads = _walk(each), each.dst.in_runs(each.columns.axis, 4)
+    walk, columns = _walk(each), each.columns
+    in_quads = len(columns.inside) > 1 and each.dst.in_runs(columns.axis, 4)  # 1 if it is no axis
     in_quads &= job.aligned("dst", to=4 * job.config.dst.dtype.itemsize)
     plan.launch(_BANDS, "bands", walk.count, *arguments, walk, walk.count, in_quads)
 

@@ -60,7 +60,7 @@ def _is_dense(job: ScanJob) -> bool:
 @function
 def _may_wait(job: ScanJob) -> bool:
     """OpenCL does not promise that a work-group goes on while another waits for it."""
-    return bool(job.device.ptx) or not job.gpu
+    return bool(job.device.ptx) or job.device.simulator or not job.gpu
 
 
 def _one_pass_cost(job: ScanJob) -> float:
