@@ -122,7 +122,7 @@ def model_host_rows(
 
 
 def _replayed_launch(session: Any) -> Iterator[Row]:
-    """The time that a run of MobileNetV2 takes to be enqueued, over its launches."""
+    """The calling thread's CPU time to enqueue a run of MobileNetV2, over its launches."""
     device, feed = session.device, inputs_of("mobilenetv2", 1)
     tensors = {name: acl.asarray(each, device=device) for name, each in feed.items()}
     for _ in range(2):
@@ -135,9 +135,9 @@ def _replayed_launch(session: Any) -> Iterator[Row]:
     def timer(call: Callable[[], object], count: int) -> Timing:
         def once() -> float:
             device.queue.finish()
-            start = time.perf_counter()
+            start = time.thread_time()
             call()
-            return (time.perf_counter() - start) / count
+            return (time.thread_time() - start) / count
 
         return Timing(statistics.median(once() for _ in range(25)))
 

@@ -10,6 +10,7 @@ import acl_py as acl
 from acl_py.functions._support.call import Call, Run
 from acl_py.functions._support.function import function
 from acl_py.kernels.copy import CopyKernel
+from acl_py.runtime.launches import Launcher
 from acl_py.runtime.spares import Spares
 
 X = np.arange(12, dtype="float32")
@@ -98,3 +99,13 @@ def test_spares_stay_within_their_limit():
     for nbytes in (60_000, 50_000, 10**5 + 1):
         spares.give(nbytes, nbytes, None)
     assert [spares.take(n) for n in (60_000, 10**5 + 1, 50_000)] == [None, None, (50_000, None)]
+
+
+def test_an_operator_in_place_is_one_launch(monkeypatch):
+    x, y, launches = acl.zeros(9, "float32"), acl.ones(9, "float32"), []
+    for name in ("with_event", "without_event"):
+        launch = getattr(Launcher, name)
+        monkeypatch.setattr(Launcher, name, lambda *a, f=launch: launches.append(f) or f(*a))
+    for _ in range(4):  # planned, recorded and replayed
+        x += y
+    assert (len(launches), x.tolist()) == (4, [4] * 9)

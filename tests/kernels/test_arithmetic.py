@@ -1,11 +1,14 @@
 """Powers, extremes, prelu and bitwise operations, against NumPy and Python's integers."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import acl_py as acl
+from acl_py import ArithmeticKernel
 from acl_py import TensorInfo as Info
-from acl_py.testing import assert_same_bits
+from acl_py.testing import assert_same_bits, hostile
 from acl_py.testing.bitwise import ulps_apart
 from acl_py.testing.signature import MINIMAL_DEVICE
 from acl_py.validate.config import validate
@@ -69,3 +72,27 @@ def test_extremes_need_no_arithmetic_of_the_device():
     config = acl.ArithmeticKernel.config_type(*[Info((2,), "float64")] * 2, operation="maximum")
     assert validate(config, MINIMAL_DEVICE)
     assert not validate(config.replace(operation="prelu"), MINIMAL_DEVICE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("operation", "dtype"), [("subtract", "float16"), ("floor_divide", "float32")]
+)
+@pytest.mark.parametrize("variant", [each.name for each in ArithmeticKernel.variants])
+def test_dst_may_be_either_input(operation, dtype, variant):
+    random = np.random.default_rng(0)
+    whole, other = (random.normal(0, 9, (131, 131)).astype(dtype) for _ in range(2))
+    whole[3] = hostile(random, (131,), dtype)  # some lines take a remainder's slow path
+    for cut, places in itertools.product(
+        (np.s_[:], np.s_[1:, 3:], np.s_[::-1, ::2], np.s_[:, :5]), ("dx", "xd", "dd")
+    ):
+        dst, expected = acl.Tensor.from_numpy(whole), whole.copy()
+        tensors = {"d": dst[cut], "x": acl.Tensor.from_numpy(other).T[cut]}
+        inputs = [tensors[each] for each in places]
+        expected[cut] = ArithmeticKernel.reference(
+            *(t.numpy() for t in inputs), operation=operation
+        )
+        infos = (each.info for each in (*inputs, tensors["d"]))
+        kernel = ArithmeticKernel.configure(*infos, operation=operation).with_variant(variant)
+        kernel.run_op(*inputs, tensors["d"])
+        assert_same_bits(dst.numpy(), expected)

@@ -222,9 +222,14 @@ class Call:
     def finish(self, kind: type[Kernel[Any]], *inputs: Array | None, **attributes: object) -> Run:
         """The run of a kernel whose inferred outputs are the results. None is an absent input."""
         kernel = self.kernel(kind, *infos_of(inputs), **attributes)
-        config, names = kernel.config, kind.config_type.schema().outputs
-        results = [self.output(getattr(config, name), at) for at, name in enumerate(names)]
-        tensors = [self.upload(array, *results) for array in inputs if array is not None]
+        config, schema = kernel.config, kind.config_type.schema()
+        results = [self.output(getattr(config, name), at) for at, name in enumerate(schema.outputs)]
+        tensors = []
+        for name, array in zip(schema.operands, inputs, strict=False):
+            if array is not None:
+                pairs = zip(schema.outputs, results, strict=True)
+                apart = (r for n, r in pairs if r is not array or (n, name) not in schema.aliases)
+                tensors.append(self.upload(array, *apart))
         return Run(self, kernel, tensors + results)
 
     def finish_unbatched(

@@ -17,7 +17,7 @@ def _macros(job: Job[ArithmeticConfig]) -> Macros:
     dtype, operation = job.config.lhs.dtype, job.config.operation
     name = ON_BOOLS[operation] if dtype.kind == "b" else operation
     signless = dtype.kind != "f" and operation in _SIGNLESS
-    return element(dtype, bits_only=signless) | {"OPERATION": name.upper()}
+    return element(dtype, bits_only=signless) | {"OPERATION": name.upper(), "IN_PLACE": 1}
 
 
 class ArithmeticKernel(Kernel[ArithmeticConfig]):
@@ -29,7 +29,7 @@ class ArithmeticKernel(Kernel[ArithmeticConfig]):
 
     Floats are correctly rounded, except that a power is within 4 ulp, with the special values of
     C's `pow`, and `x ** 2` is `x * x`. Every NaN in dst is the positive quiet one with no payload.
-    "minimum" and "maximum" propagate NaN, and put -0 below +0.
+    "minimum" and "maximum" propagate NaN, and put -0 below +0. dst may be lhs or rhs itself.
 
     Attributes of `validate` and `configure`:
         operation: "add", "subtract", "multiply", "divide" (which truncates integers),

@@ -1,7 +1,7 @@
 """Arithmetic's operands, attribute and rules."""
 
 from types import MappingProxyType
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import attrs
 
@@ -12,8 +12,9 @@ from acl_py.tensor_info import TensorInfo
 from acl_py.validate import (
     Attribute,
     Config,
+    MayAlias,
     Operand,
-    OptionalInfo,
+    Output,
     Rule,
     arithmetic_rules,
     inferred,
@@ -76,5 +77,5 @@ class ArithmeticConfig(Config):
 
     lhs: TensorInfo
     rhs: TensorInfo
-    dst: OptionalInfo = None
+    dst: Annotated[Output, MayAlias("lhs"), MayAlias("rhs")] = None
     operation: Operation = attrs.field(default="add", kw_only=True)

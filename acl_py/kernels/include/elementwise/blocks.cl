@@ -7,17 +7,24 @@
 #define ONCE _Pragma("clang loop unroll(disable) vectorize(disable)")
 
 // An operator sets LONG_CHAIN if each step of a long `apply` waits for the last. Several vectors
-// must then be in flight to keep the core busy.
+// must then be in flight to keep the core busy. With IN_PLACE, dst may be one of the inputs.
 #if LONG_CHAIN
-#define LINE _Pragma("clang loop interleave_count(4)")
+#define INTERLEAVED _Pragma("clang loop interleave_count(4)")
 #else
-#define LINE
+#define INTERLEAVED
+#endif
+#if IN_PLACE
+#define LINE INTERLEAVED _Pragma("clang loop vectorize(assume_safety)")
+#define APART
+#else
+#define LINE INTERLEAVED
+#define APART restrict
 #endif
 
 #include "halves.cl"
 
-INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source restrict b,
-                       Source restrict c, idx length AND_PARAMETERS)
+INLINE void apply_line(global uchar *APART dst, Source APART a, Source APART b, Source APART c,
+                       idx length AND_PARAMETERS)
 {
     // An operator whose slow path would stop this from being vectorised defines APPLY_USUAL(a, b),
     // which lacks that path, and IS_UNUSUAL(a, b).
@@ -25,12 +32,16 @@ INLINE void apply_line(global uchar *restrict dst, Source restrict a, Source res
 #define ON_INPUTS(macro) macro(load(a, i, SIZE_1), INPUTS > 1 ? load(b, i, SIZE_2) : 0)
 #define APPLY_ANY(x, y) apply(x, y, 0)
     uint unusual = 0;
-    LINE for (idx i = 0; i < length; i++) {
-        store(dst, i, SIZE_0, ON_INPUTS(APPLY_USUAL));
+#if IN_PLACE  // an input that is overwritten cannot be gone through again
+    if (dst == a || dst == b) for (idx i = 0; i < length; i++) unusual |= ON_INPUTS(IS_UNUSUAL);
+#endif
+    const bool is_skipped = unusual;
+    if (!is_skipped) LINE for (idx i = 0; i < length; i++) {
         unusual |= ON_INPUTS(IS_UNUSUAL);
+        store(dst, i, SIZE_0, ON_INPUTS(APPLY_USUAL));
     }
     if (unusual) ONCE for (idx i = 0; i < length; i++)
-        if (ON_INPUTS(IS_UNUSUAL)) store(dst, i, SIZE_0, ON_INPUTS(APPLY_ANY));
+        if (is_skipped || ON_INPUTS(IS_UNUSUAL)) store(dst, i, SIZE_0, ON_INPUTS(APPLY_ANY));
 #else
     LINE for (idx i = apply_to_halves(dst, a, b, length); i < length; i++) {
         const ulong x = INPUTS > 0 ? load(a, i, SIZE_1) : 0;

@@ -89,7 +89,7 @@ INLINE value dense_total(global const bits *restrict from, global value4 *chunks
 {
     EACH(n, count / CHUNK) {
         Chunk terms;
-        prefetch_chunk(from + n * CHUNK + 2048 / SIZE);
+        prefetch_chunk(from + n * CHUNK + 8192 / SIZE);
         _Pragma("unroll") for (int v = 0; v < CHUNK; v += 16)
             EACH_PADDED(k, 16) terms.lane[v + k] = to_value(from[n * CHUNK + v + k]);
         chunks[n] = vector_totals(TOTAL_BY, &terms, CHUNK);
