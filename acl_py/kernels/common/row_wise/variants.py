@@ -28,6 +28,7 @@ NORMALIZATION = Path(__file__).parents[2] / "include/row_wise/normalization.cl"
 
 _HELD = 16  # elements in the registers of a team's work-item
 _WARP = 32
+_FEW_SEGMENTS, _SHORT_TEAM = 8, 64
 _ALONG, _SKEWED, _ACROSS = range(3)
 
 # A long row's work-group fills a compute unit's 2^16 registers: 104 of each 128 hold the row.
@@ -266,6 +267,8 @@ def _teams_kernel(work: _Launches) -> str:
 
 def _teams(work: _Launches) -> None:
     walks, team = work.walks, _team_for(work.length)
+    if GROUP * _HELD < work.length < _FEW_SEGMENTS * GROUP * _HELD:
+        team = _SHORT_TEAM  # so that the last segment wastes less
     abreast = min(_WARP, _power_of_two(walks.side_by_side))
     if abreast > 1 and team > _WARP:  # up to there, a row in one segment is worth shorter reads
         team = min(team, GROUP // abreast)
