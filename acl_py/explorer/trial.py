@@ -19,7 +19,7 @@ from acl_py.kernels.core.kernel import KERNELS, Kernel
 from acl_py.runtime.device import Device
 from acl_py.runtime.tensor import Tensor
 from acl_py.testing import Case, Failure, check_case
-from acl_py.testing.signature import MAX_ELEMENTS, affordable, answer, window_shape
+from acl_py.testing.signature import MAX_ELEMENTS, MAX_TERMS, affordable, answer, window_shape
 from acl_py.validate import Config
 
 _METHOD = (
@@ -43,7 +43,8 @@ def run(
     if config.dynamic:
         raise ValueError("Run needs every size: replace each ? with a number.")
     if not affordable(config):
-        raise ValueError(f"Run takes tensors of up to {MAX_ELEMENTS:,} elements: reduce a size.")
+        most = f"{MAX_ELEMENTS:,} elements, and windows of {MAX_TERMS:,} terms in all"
+        raise ValueError(f"Run takes tensors of up to {most}: reduce a size.")
     kernel = kind.from_config(config, device=device)
     data = saved.data if saved is not None and saved.data else sample(kind, config)
     case = Case(config, data) if saved is None else attrs.evolve(saved, data=data)

@@ -63,7 +63,9 @@ def _may_join(copy: Step, stacks: Sequence[Sequence[Step]], first: int) -> bool:
     stack, ((storage, info),) = stacks[first], copy.outputs
     if len(stack) > 1 and _apart(stack[-1], copy) != _apart(*stack[:2]):
         return False
-    passed = [*itertools.islice(itertools.chain(*stacks[first : first + _FURTHEST]), _FURTHEST)]
+    # Of its own stack, the first stands for the rest, which it has been tried against.
+    later = itertools.chain(*stacks[first + 1 : first + _FURTHEST])
+    passed = [stack[0], *itertools.islice(later, _FURTHEST)]
     views = (view for step in passed for view in step.views.values() if view.storage is storage)
     return len(passed) < _FURTHEST and not any(v.info.region.meets(info.region) for v in views)
 

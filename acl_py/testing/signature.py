@@ -22,7 +22,7 @@ KernelType: TypeAlias = type[Kernel[Any]]
 Answer: TypeAlias = dict[str, NDArray[Any]] | ValueError | IndexError
 
 MAX_ELEMENTS = 2**18  # a larger operand is validated, and never given values
-_MAX_TERMS = 2**26
+MAX_TERMS = 2**27  # of all results together
 
 _ODD_FLOATS = (0.5, -0.0, 1e-45, 1e300, -np.inf, np.nan)
 
@@ -102,7 +102,7 @@ def affordable(config: Config) -> bool:
     ):
         return False
     cases = KERNELS[config.op].cases if status and config.op in KERNELS else None
-    return not cases or all(info.size * cases.terms(free) <= _MAX_TERMS for info in results)
+    return not cases or all(info.size * cases.terms(free) <= MAX_TERMS for info in results)
 
 
 # Attributes

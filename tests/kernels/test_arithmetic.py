@@ -76,7 +76,7 @@ def test_extremes_need_no_arithmetic_of_the_device():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("operation", "dtype"), [("subtract", "float16"), ("floor_divide", "float32")]
+    ("operation", "dtype"), [("subtract", "float16"), ("remainder", "float32")]
 )
 @pytest.mark.parametrize("variant", [each.name for each in ArithmeticKernel.variants])
 def test_dst_may_be_either_input(operation, dtype, variant):

@@ -11,6 +11,7 @@ from acl_py.kernels.core.job import Job
 from acl_py.kernels.core.plan import MAX_ITEMS
 from acl_py.kernels.core.selector import preference, weigh, write_plan
 from acl_py.kernels.core.variant import find_variant
+from acl_py.runtime.commands import Packed
 from acl_py.testing import assert_same_bits
 
 RANDOM = np.random.default_rng(0)
@@ -78,6 +79,22 @@ def test_columns_pads_the_rows_of_a_constant(n, monkeypatch):
     kernel = MatMulKernel.configure(lhs.info, rhs.info, constants={"rhs": rhs})
     kernel.with_variant("columns").run_op(lhs, rhs, dst := Tensor.empty(kernel.config.dst))
     assert_same_bits(dst.numpy(), MatMulKernel.reference(*arrays))
+
+
+@pytest.mark.parametrize(
+    ("rhs", "is_packed"),
+    [
+        (Info((2, 64, 100), "F32"), True),
+        (Info((100, 64, 100), "F32", strides=(0, 100, 1)), False),
+        (Info((1, 7000, 33), "F32"), False),  # it fits in a buffer, but not once it is padded
+    ],
+)
+def test_columns_packs_only_what_fits(rhs, is_packed):
+    config = MatMulKernel.config_type(Info((1, rhs.shape[1]), "F32"), rhs).resolved()
+    device = attrs.evolve(acl.Device.default().info, **H200, max_buffer=2**20)
+    job = Job(config, device, False, 256, constants=frozenset(["rhs"]))
+    (launch,) = write_plan(find_variant(MatMulKernel.variants, "columns"), (), job).commands().steps
+    assert any(isinstance(each, Packed) for each in launch.arguments) == is_packed
 
 
 @pytest.mark.parametrize(

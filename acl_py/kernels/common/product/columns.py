@@ -16,7 +16,7 @@ from acl_py.kernels.common.product.geometry import (
     operands,
 )
 from acl_py.kernels.core.job import GROUP, Job, Macros, Program
-from acl_py.kernels.core.plan import Plan, resident
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, resident
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
 
 _SIDE = 32
@@ -38,13 +38,13 @@ def columns(family: Family) -> Variant:
     def plan(job: Job[Any], plan: Plan) -> None:
         for product in family.products(job.config):
             rhs = None
-            if names(job.config)[RHS] in job.constants:  # in rows that start with a cache line
+            if _packs_rhs(job):  # in rows that start with a cache line
                 order, pitch = range(len(product.regions[RHS].shape)), min(_SIDE, product.width)
                 product, rhs = product.rearranged(job, plan, order, pitch=pitch or 1)
             sides = Divisor(ceildiv(product.width, _SIDE)), Divisor(product.height)
             arguments = *product.arguments(job, plan, rhs), *sides
             items = _items(product)
-            program = deep if 3 * items <= resident(job, 3 * items) else shallow
+            program = deep if items <= resident(job, MAX_ITEMS) // 3 else shallow
             plan.launch(program, "columns", items, *arguments, group=_group(product))
 
     return Variant(
@@ -58,6 +58,12 @@ def columns(family: Family) -> Variant:
     )
 
 
+def _packs_rhs(job: Job[Any]) -> bool:
+    """If it is constant, and neither broadcast nor too large. Padding at most doubles it."""
+    rhs, is_constant = operands(job.config)[RHS], names(job.config)[RHS] in job.constants
+    return is_constant and 2 * rhs.nbytes <= job.device.max_buffer and not rhs.region.meets_itself()
+
+
 def _group(product: Product) -> int:
     return _SIDE * min(_BLOCKS, ceildiv(product.depth, DOT_BLOCK) or 1)
 
@@ -68,7 +74,7 @@ def _items(product: Product) -> int:
 
 def _seconds(job: Job[Any], product: Product) -> float:
     """Each row reads all of rhs, and at a fraction of the rate if that is not coalesced."""
-    is_scattered = product.runs_down(RHS) and names(job.config)[RHS] not in job.constants
+    is_scattered = product.runs_down(RHS) and not _packs_rhs(job)
     terms = _items(product) // _group(product) * _SIDE * (product.depth + 16)
     size = max(3, operands(job.config)[RHS].dtype.itemsize) * (4 if is_scattered else 1)
     rounds = min(1, product.depth / DOT_BLOCK) * ceildiv(product.depth, _BLOCKS * DOT_BLOCK)

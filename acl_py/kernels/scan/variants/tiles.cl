@@ -125,13 +125,9 @@ FOR_GPUS kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void one_pass(SCANNING, Divisor inner)
 {
     local Memory memory;
-#if PTX  // which starts them in order
-    const uint ticket = get_group_id(0);
-#else
     local uint ticket;
     if (!get_local_id(0)) ticket = atomic_inc((global uint *)sums + rows.count * rows.row_pitch);
     barrier(CLK_LOCAL_MEM_FENCE);
-#endif
     scan_tiles(src, dst, sums, rows, WRITE_SUMS | WRITE_DST, &inner, 8, true, ticket, &memory);
 }
 #endif
