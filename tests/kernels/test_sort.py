@@ -12,6 +12,7 @@ from acl_py.kernels.common import radix_sort
 from acl_py.kernels.core import selector
 from acl_py.kernels.core.job import Job
 from acl_py.testing import assert_same_bits, check_config, hostile
+from acl_py.testing.signature import capable
 from tests.support import rules_of
 
 RANDOM = np.random.default_rng(0)
@@ -98,3 +99,9 @@ def test_sorting_in_place_and_a_scalar():
     assert acl.argsort(array[0]).tolist() == [0]
     with pytest.raises(acl.ValidationError, match="axis-range"):
         acl.sort(array[0])
+
+
+@pytest.mark.parametrize(("shape", "is_capable"), [((9000, 256), True), ((9000, 1), False)])
+def test_radix_refuses_rows_that_its_counts_would_dwarf(shape, is_capable):
+    config = SortKernel.config_type(Info(shape, "int32")).resolved()
+    assert ("radix" in capable(SortKernel, config, acl.Device.default().info)) == is_capable

@@ -41,8 +41,9 @@ def _cost(job: SortJob) -> float:
 
 
 @function
-def _row_count(job: SortJob) -> int:
-    return count_and_length(job)[0]
+def _has_few_or_long_rows(job: SortJob) -> bool:
+    count, length = count_and_length(job)
+    return count <= (MAX_ITEMS // GROUP // 2 if length >= GROUP else GROUP)
 
 
 RADIX = Variant(
@@ -53,8 +54,8 @@ RADIX = Variant(
         *radix_sort.RULES,
         Rule(
             "sort.variant.rows",
-            _row_count(job) <= MAX_ITEMS // GROUP // 2,
-            why="it starts a work-group for each row",
+            _has_few_or_long_rows(job),
+            why="it starts a work-group, and keeps a count of each digit, for each row",
             basis="limit",
         ),
     ),
