@@ -70,8 +70,8 @@ INLINE void copy_terms(local Quad *to, int height, int width, int run, global co
         (r + i * apart < rows) & (c + j * run < columns));
 }
 
-// Most steps of a large matrix product are whole: all their terms exist, in quads. Those take a
-// third of the instructions, from a work-item's `Share` of the first stage and of the operands.
+// Most steps of a large matrix product are whole: all their terms exist, in quads. Those are fetched
+// with no checks, by a work-item's `Share` of the first stage and of the operands.
 #define HAS_WHOLE_STEPS (PTX && !AXES && !QUANTIZED && SIZE >= 4)
 typedef struct { local Quad *lhs, *rhs; idx lhs_from[FETCHED_ROWS], rhs_from; } Share;
 
