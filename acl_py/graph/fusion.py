@@ -1,9 +1,12 @@
 """Fusion: a step whose result only the next needs does that one's work too, and stores nothing."""
 
+import math
 from collections.abc import Collection, Sequence
 
 from acl_py.graph.chain import chained, epilogue_of, link_of, replacing_nan
+from acl_py.graph.masked_softmax import MaskedSoftmaxKernel
 from acl_py.graph.steps import Step, Storage, users
+from acl_py.kernels.softmax import SoftmaxKernel
 from acl_py.validate import DeviceInfo
 from acl_py.validate.config import validate
 
@@ -49,7 +52,10 @@ def _joined(product: Step, step: Step) -> Step | None:
 def without_nan_masks(
     steps: Sequence[Step], outside: Collection[Storage], device: DeviceInfo
 ) -> list[Step]:
-    """`where(isnan(x), number, x)`, which follows an exported attention's softmax, is one step."""
+    """`where(isnan(x), number, x)`, which follows an exported attention's softmax, is one step.
+
+    If that number is 0, and nothing else reads x, the softmax is that step.
+    """
     tests = {
         s.outputs[0]: s for s in steps if s.config.op == "unary" and s.config.operation == "isnan"
     }
@@ -64,7 +70,21 @@ def without_nan_masks(
         if is_own and (both := replacing_nan(test, step)) and validate(both.config, device):
             del fused[test]
             fused[step] = both
+            (x,), (writer, _) = test.inputs, uses[test.storages["src"]][0]
+            is_own = x.storage not in outside and len(uses[x.storage]) == 3
+            if is_own and writer.kind is SoftmaxKernel and (masked := _masked(writer, both)):
+                del fused[writer]
+                fused[step] = masked
     return list(fused.values())
+
+
+def _masked(softmax: Step, mask: Step) -> Step | None:
+    (number,), (dst,) = mask.config.numbers, mask.outputs
+    is_next = softmax.outputs == mask.inputs and softmax.config.dst.shape == dst.info.shape
+    if not is_next or number or math.copysign(1, number) < 0:
+        return None
+    views, how = {**softmax.views, "dst": dst}, softmax.config.attributes
+    return Step.of(MaskedSoftmaxKernel, views, how, softmax.origins + mask.origins)
 
 
 def with_chains(

@@ -5,11 +5,14 @@ import weakref
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from acl_py.graph.chained_products import with_chained_products
 from acl_py.graph.fusion import with_chains, with_epilogues, without_nan_masks
 from acl_py.graph.layouts import with_channels_last, without_copies
 from acl_py.graph.memory import planned
 from acl_py.graph.merging import with_stacked_copies, without_repeats
+from acl_py.graph.stacked_products import with_stacked_products
 from acl_py.graph.stage import Stage
 from acl_py.graph.steps import Step, Storage, View, pruned
 from acl_py.kernels import Kernel
@@ -30,7 +33,7 @@ class Runner:
         constants: On the device, for as long as their `Storage` lasts. One with `data` is added
             when it is first needed. Others are put here by the caller.
         progress: Is told how many of a stage's kernels are ready, and of how many.
-        chains_products: Whether to make the one pass that depends on the kind of device.
+        chains_products: Whether to make the passes that depend on the kind of device.
     """
 
     def __init__(self, device: Device) -> None:
@@ -39,6 +42,7 @@ class Runner:
         self.progress: Callable[[int, int], object] | None = None
         self.chains_products = device.kind != "cpu"
         self._packed = weakref.WeakValueDictionary[object, Constants]()
+        self._stacks = weakref.WeakValueDictionary[tuple[View, ...], Storage]()
         plans = weakref.WeakValueDictionary[object, Prepared]()  # layers repeat their calls
 
         @functools.lru_cache(maxsize=_KERNELS_KEPT)
@@ -70,6 +74,7 @@ class Runner:
         steps = without_copies(with_channels_last(steps, fixed), fixed)
         if self.chains_products:
             steps = with_chained_products(steps, fixed, self.device.info)
+            steps = with_stacked_products(steps, fixed, self.is_constant, self._stacked)
         steps = with_stacked_copies(steps)
         used = {storage for step in steps for storage in step.storages.values()}
         constants = {each: self.constant(each) for each in used if self.is_constant(each)}
@@ -80,6 +85,14 @@ class Runner:
             if self.progress:
                 self.progress(done, len(steps))
         return Stage(plan, compiled, constants, self.arena)
+
+    def _stacked(self, views: tuple[View, ...]) -> Storage:
+        if (storage := self._stacks.get(views)) is None:
+            parts = [self.constant(at)._view(info).numpy() for at, info in views]
+            tensor = Tensor.from_numpy(np.concatenate(parts, axis=None), device=self.device)
+            storage = self._stacks[views] = Storage(tensor.info)
+            self.constants[storage] = tensor
+        return storage
 
     def _known(self, step: Step) -> Constants | None:
         """The operands that it may pack. Steps for other sizes of input share what is packed."""

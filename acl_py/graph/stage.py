@@ -88,7 +88,7 @@ class Stage:
         finally:
             for event in pending:
                 event.wait()
-        return not flags.any()
+        return not pending or not flags.any()
 
     def _run_singly(self, tensors: Mapping[Storage, Tensor], watch: Watch | None) -> None:
         queue = self._arena.device.queue

@@ -49,6 +49,7 @@ class Executor:
                 raise ModelError(f"the output {quoted(name)} is not a tensor that acl_py can hold")
         self._schedules = OrderedDict[tuple[tuple[str, TensorInfo], ...], Schedule]()
         self._repeats = Repeats()
+        self._accepted: dict[str, object] = {}  # each input's latest dtype and shape
         self._lock = threading.Lock()
 
     def run(
@@ -85,9 +86,11 @@ class Executor:
         if is_pyopencl_array(value):  # NumPy would read it an element at a time
             raise TypeError(f"give the input {quoted(name)} as Tensor.from_pyopencl(array)")
         given = value if isinstance(value, Tensor) else np.asarray(value)
-        if (declared := kind_of(graph.inputs[name])) not in (None, given.dtype.name):
-            raise ModelError(f"the input {quoted(name)} is {declared}, got {given.dtype.name}")
-        fit(graph, name, given.shape)
+        if self._accepted.get(name) != (form := (given.dtype, given.shape)):
+            if (declared := kind_of(graph.inputs[name])) not in (None, given.dtype.name):
+                raise ModelError(f"the input {quoted(name)} is {declared}, got {given.dtype.name}")
+            fit(graph, name, given.shape)
+            self._accepted[name] = form
         if not isinstance(given, Tensor):
             return Tensor.from_numpy(given, device=device)
         if given.device != device:

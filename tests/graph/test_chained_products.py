@@ -1,4 +1,4 @@
-"""On a GPU, a product takes on the elementwise steps after it."""
+"""On a GPU, a product takes on the elementwise steps after it, and its like beside it."""
 
 import attrs
 import numpy as np
@@ -105,3 +105,46 @@ def test_a_sum_does_not_move_up_past_its_other_input():
     )
     ran = kernels(graph, graph.call(acl.ArithmeticKernel, product, later))
     assert ran == ["matmul", "unary", "arithmetic"]
+
+
+def layers(graph, x, count, *, has_bias=True):
+    dtype, (*_, depth) = x.info.dtype, x.info.shape
+    shapes = [(depth, 8), *[(8,)] * has_bias]
+    weights = ([graph.constant(values(*s, dtype=dtype) + n) for s in shapes] for n in range(count))
+    return [graph.call(acl.MatMulKernel, x, *each) for each in weights]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_attentions_three_products_are_one_step_with_their_scales(dtype):
+    graph = Builder()
+    queries, keys, held = layers(graph, graph.input(values(2, 9, 7, dtype=dtype)), 3)
+    keys = View(keys.storage, keys.info.transpose((0, 2, 1)))
+    scaled = [
+        graph.call(
+            acl.ArithmeticKernel, x, graph.constant(np.array(by, dtype)), operation="multiply"
+        )
+        for x, by in ((queries, 0.3), (keys, 0.7))
+    ]
+    result = graph.call(acl.MatMulKernel, graph.call(acl.MatMulKernel, *scaled), held)
+    assert kernels(graph, result) == ["chained_matmul", "matmul", "matmul"]
+
+
+@pytest.mark.parametrize(("count", "stacks"), [(2, 1), (5, 2), (6, 2)])
+def test_a_few_products_of_one_lhs_are_stacked(count, stacks):
+    graph = Builder()
+    products = layers(graph, graph.input(values(3, 7)), count, has_bias=False)
+    later = [graph.call(acl.MatMulKernel, x, graph.input(values(8, 2))) for x in products]
+    assert len(kernels(graph, *later)) == count + stacks
+
+
+def test_a_result_that_is_kept_is_not_stacked():
+    graph = Builder()
+    kept, other = layers(graph, graph.input(values(3, 7)), 2)
+    assert len(kernels(graph, kept, graph.call(acl.SoftmaxKernel, other))) == 3
+
+
+def test_a_stacked_result_can_be_updated_in_place():
+    graph = Builder()
+    products = layers(graph, graph.input(values(3, 7)), 2)
+    updated = [graph.updated(x, graph.input(values(1, 8))) for x in products]
+    assert kernels(graph, graph.call(acl.ArithmeticKernel, *updated)).count("matmul") == 1

@@ -140,6 +140,24 @@ def test_a_number_is_put_for_nan_in_one_step(filler, other, kernels):
     assert [step.config.op for step in graph.staged(result)[1]] == kernels
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize(
+    ("filler", "is_kept", "kernels"),
+    [
+        (0, False, ["masked_softmax"]),
+        (-0.0, False, ["softmax", "chain"]),
+        (0, True, ["softmax", "chain"]),
+    ],
+)
+def test_a_softmax_itself_puts_zero_for_nan(filler, is_kept, kernels, dtype):
+    graph, scores = Builder(), values(6, 20, dtype=dtype)
+    scores[3] = -np.inf
+    x, number = graph.call(acl.SoftmaxKernel, graph.input(scores)), np.array([filler], dtype)
+    mask = graph.call(acl.UnaryKernel, x, operation="isnan")
+    result = graph.call(acl.WhereKernel, mask, graph.constant(number), x)
+    assert [step.config.op for step in graph.staged(result, *[x] * is_kept)[1]] == kernels
+
+
 def rows_of(view, *rows):
     return [View(view.storage, view.info.view((slice(at, at + 1),))) for at in rows]
 

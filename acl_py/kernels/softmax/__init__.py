@@ -47,7 +47,7 @@ class SoftmaxKernel(Kernel[SoftmaxConfig]):
         Path(__file__).with_name("softmax.cl"),
         stages=lambda config: Stages(computed_in(config.src.dtype), centre_by="BY_MAXIMUM"),
         walks=lambda config: RowWalks.over([config.src.region, config.dst.region], _axis(config)),
-        macros=lambda config: {"LOG": config.log},
+        macros=lambda config: {"LOG": config.log, "ZEROES_NAN": config._zeroes_nan},
     ).variants(rereads=True)
     cases = Cases(
         example=SoftmaxConfig(TensorInfo((4, 10), "float32")),

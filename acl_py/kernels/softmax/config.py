@@ -23,6 +23,7 @@ class SoftmaxConfig(Config):
     profiles = MappingProxyType({"acl": acl_rules(_has_axis)})
     device_rules = FLOAT_DEVICE_RULES
     inferred_dst = LIKE_SRC
+    _zeroes_nan = False
 
     src: TensorInfo
     dst: Annotated[Output, MayAlias("src")] = None

@@ -11,6 +11,10 @@ INLINE value scale_of(value total, idx length, value epsilon)
 {
     return LOG ? exact_log(total) : exact_divide(1, total);
 }
-INLINE value scaled(value y, value scale) { return LOG ? y - scale : y * scale; }
+INLINE value scaled(value y, value scale)
+{
+    const value result = LOG ? y - scale : y * scale;
+    return ZEROES_NAN && result != result ? 0 : result;
+}
 
 #include "row_wise/variants.cl"
