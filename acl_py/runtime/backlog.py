@@ -37,7 +37,7 @@ class Backlog:
 
 
 def catch_up(event: cl.Event) -> None:
-    if not has_open_gates():
+    if not _has_open_gates():
         with contextlib.suppress(cl.Error):  # a failure is reported where its result is read
             event.wait()
 
@@ -46,12 +46,12 @@ def submit(events: Iterable[cl.Event]) -> None:
     """Make it safe to wait for these from another queue, which does not flush theirs."""
     for event in events:
         if event.command_type == cl.command_type.USER:
-            has_open_gates()
+            _has_open_gates()
             _GATES.add(event)
         elif not finished(event):
             event.command_queue.flush()
 
 
-def has_open_gates() -> bool:
+def _has_open_gates() -> bool:
     _GATES.difference_update([*filter(finished, [*_GATES])])
     return bool(_GATES)

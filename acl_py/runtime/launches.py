@@ -5,7 +5,9 @@ widens the gap between two kernels from 1.4 to 3.5.
 """
 
 import ctypes
+import itertools
 import os
+from collections.abc import Sequence
 
 from acl_py.runtime.opencl import cl
 
@@ -34,3 +36,19 @@ class Launcher:
     def with_event(self, queue: cl.CommandQueue, waits: list[cl.Event] | None = None) -> cl.Event:
         size, local_size = self.size, self.local_size
         return cl.enqueue_nd_range_kernel(queue, self.kernel, size, local_size, None, waits)
+
+
+class Launchers:
+    """Launchers in a row, on one queue. A loop in Python would add a tenth to each launch."""
+
+    def __init__(self, launchers: Sequence[Launcher], queue: cl.CommandQueue) -> None:
+        self._launchers, self._queue, handle = launchers, queue, ctypes.c_void_p(queue.int_ptr)
+        self._calls = [(handle, *each._given) for each in launchers[:-1]]
+
+    def launch(self) -> cl.Event:
+        """Only the last makes an event."""
+        if not self._launchers:
+            return cl.enqueue_marker(self._queue)
+        for failed in itertools.compress(self._launchers, itertools.starmap(_ENQUEUE, self._calls)):
+            failed.with_event(self._queue)
+        return self._launchers[-1].with_event(self._queue)

@@ -15,7 +15,6 @@ from acl_py.runtime.backlog import (
     STRETCH_BYTES,
     Backlog,
     catch_up,
-    has_open_gates,
     submit,
 )
 from acl_py.runtime.commands import AFFINITY_BYTES
@@ -50,7 +49,7 @@ class Queue:
     """One in-order queue. Its pool may reuse a block at once, because later work runs later."""
 
     def __init__(self, queue: cl.CommandQueue, info: DeviceInfo) -> None:
-        from pyopencl.tools import DeferredAllocator, ImmediateAllocator, MemoryPool
+        from pyopencl.tools import ImmediateAllocator, MemoryPool
 
         self.handle, self._info = queue, info
         # A driver may hold work back until somebody waits. NVIDIA's for Linux does not, and a flush
@@ -59,8 +58,10 @@ class Queue:
         self.programs, self.backlog = Programs.of(queue), Backlog()
         # Without ALLOC_HOST_PTR, PoCL reports a failed allocation by crashing at its first use.
         host = cl.mem_flags.ALLOC_HOST_PTR if info.kind == "cpu" else 0
-        self._allocator = ImmediateAllocator(queue, cl.mem_flags.READ_WRITE | host)
-        self._deferred = DeferredAllocator(queue.context, cl.mem_flags.READ_WRITE | host)
+        # NVIDIA's driver crashes if the allocator's own command is queued behind work that has had
+        # to wait for an event, so there it has a queue to itself.
+        self._idle = cl.CommandQueue(queue.context, queue.device) if info.ptx else None
+        self._allocator = ImmediateAllocator(self._idle or queue, cl.mem_flags.READ_WRITE | host)
         self._pool = MemoryPool(self._allocator)
         spare = max(SPARE_BYTES, info.global_memory // _GPU_SPARE_SHARE * (info.kind == "gpu"))
         self.spares = Spares(0 if info.simulator else spare)  # it tracks what is unwritten
@@ -246,11 +247,12 @@ class Queue:
             self._pool.free_held()
 
     def _obtain(self, allocator: Any, nbytes: int) -> Any:
-        if has_open_gates():  # behind one, the allocator's own command crashes NVIDIA's driver
-            allocator = self._deferred
         for last_try in (False, True):
             try:
-                return allocator(nbytes)
+                buffer = allocator(nbytes)
+                if self._idle:
+                    self._idle.finish()
+                return buffer
             except cl.Error as error:
                 if last_try:
                     raise MemoryError(

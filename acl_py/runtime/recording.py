@@ -7,7 +7,7 @@ from acl_py.runtime.backlog import LAUNCH_BYTES
 from acl_py.runtime.commands import Buffer
 from acl_py.runtime.errors import DeviceError
 from acl_py.runtime.executable import Executable
-from acl_py.runtime.launches import Launcher
+from acl_py.runtime.launches import Launcher, Launchers
 from acl_py.runtime.memory import Memory
 from acl_py.runtime.opencl import cl
 from acl_py.runtime.queue import Queue
@@ -37,7 +37,7 @@ class Recording:
             for work, buffers in calls
         ]
         self._kept = calls  # or their buffers would become spares
-        self._launches: list[Launcher] | None = None
+        self._launches: Launchers | None = None
         self._holes: list[tuple[Any, int, int]] = []
         self._filled_by: object = None
 
@@ -67,15 +67,11 @@ class Recording:
                 for kernel, at, number in self._holes:
                     kernel.set_arg(at, buffers[number])
                 self._filled_by = call
-            if not self._launches:
-                return cl.enqueue_marker(queue)
-            for launcher in self._launches[:-1]:
-                launcher.without_event(queue)
-            return self._launches[-1].with_event(queue)
+            return self._launches.launch()
         except cl.Error as error:
             raise DeviceError(f"{queue.device.name} refused a launch: {error}") from error
 
-    def _record(self, affinity: Any) -> tuple[list[Launcher], list[tuple[Any, int, int]]]:
+    def _record(self, affinity: Any) -> tuple[Launchers, list[tuple[Any, int, int]]]:
         launches, holes = [], []
         steps = [(step, (*own, affinity)) for work, own in self._calls for step in work._steps]
         kernels = self._queue.programs.copies([step[0].kernel for step, _ in steps], self)
@@ -87,4 +83,4 @@ class Recording:
                 else:
                     kernel.set_arg(at, value)
             launches.append(Launcher(kernel, shared.size, shared.local_size))
-        return launches, holes
+        return Launchers(launches, self._queue.handle), holes

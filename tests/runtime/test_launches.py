@@ -8,7 +8,7 @@ import pyopencl as cl
 import pytest
 
 import acl_py as acl
-from acl_py.runtime.launches import Launcher
+from acl_py.runtime.launches import Launcher, Launchers
 from acl_py.runtime.programs import Programs
 
 SOURCE = "kernel void mark(global int *x) { x[get_global_id(1) * 4 + get_global_id(0)] = 1; }"
@@ -24,6 +24,19 @@ def test_it_runs_on_every_axis_and_a_refusal_is_raised():
     launcher.kernel.set_arg(0, tensor._memory.buffer)
     launcher.without_event(queue)
     assert tensor.numpy().tolist() == [[1, 1, 0, 0]] * 3 + [[0] * 4]
+
+
+@pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+def test_a_refusal_stops_those_after_it():
+    tensor = acl.Tensor.from_numpy(np.zeros((4, 4), "int32"))
+    queue = tensor.device.queue
+    program = cl.Program(queue.context, SOURCE).build()
+    row = [Launcher(cl.Kernel(program, "mark"), (n, 1), (1, 1)) for n in (1, 2, 3, 4)]
+    for launcher in (row[0], *row[2:]):
+        launcher.kernel.set_arg(0, tensor._memory.buffer)
+    with pytest.raises(cl.Error, match="INVALID_KERNEL_ARGS"):
+        Launchers(row, queue).launch()
+    assert tensor.numpy()[0].tolist() == [1, 0, 0, 0]
 
 
 def test_a_call_with_nothing_to_launch_is_recorded_once(monkeypatch):

@@ -86,6 +86,20 @@ def test_the_host_never_waits_for_an_event_that_only_it_can_complete():
     """)
 
 
+def test_memory_can_be_allocated_behind_work_that_waited_for_the_host():
+    assert not python("""
+        import pyopencl as cl
+        src, dst = (acl.Tensor.from_numpy(np.int32([n])) for n in (1, 0))
+        kernel = acl.CopyKernel.configure(src.info, dst.info)
+        for size in range(2**16, 2**16 + 20):
+            gate = cl.UserEvent(src.device.context)
+            for _ in range(100):
+                kernel.run_op(src, dst, wait_for=[gate])
+            gate.set_status(cl.command_execution_status.COMPLETE)
+            assert acl.ones(size, "int32").numpy().all()
+    """)
+
+
 def test_work_is_flushed_and_so_is_the_queue_of_what_it_waits_for(monkeypatch):
     src, dst = (Tensor.from_numpy(np.int32([n])) for n in (1, 0))
     kernel, flushed, flush = acl.CopyKernel.configure(src.info, dst.info), [], cl.CommandQueue.flush
