@@ -17,6 +17,14 @@ def test_every_variant_adds_in_the_same_order(shape, axes):
     check_variants(ReductionKernel, normal(*shape), axes=axes)
 
 
+@pytest.mark.parametrize("length", [4097, 8192, 16_386, 32_768])
+def test_a_work_group_adds_up_a_long_segment(length):
+    src = normal(5, length)
+    kernel = ReductionKernel.configure(Info.of(src), axes=(1,)).with_variant("teams")
+    assert len(kernel.explain().launches) == 1 + (length > 16_384)
+    check_variants(ReductionKernel, src, axes=(1,))
+
+
 @pytest.mark.slow
 def test_a_row_whose_segments_are_too_many_for_one_team():
     """Rows that lie side by side have segments of 128, and a team merges 4,096."""

@@ -28,6 +28,8 @@ NORMALIZATION = Path(__file__).parents[2] / "include/row_wise/normalization.cl"
 
 _HELD = 16  # elements in the registers of a team's work-item
 _WARP = 32
+_TEAMS_KIB = 12  # of local memory
+_LONG_SPAN = 4 * GROUP * _HELD  # as in long_totals
 _FEW_SEGMENTS, _SHORT_TEAM = 8, 64
 _ALONG, _SKEWED, _ACROSS = range(3)
 
@@ -96,7 +98,7 @@ class RowWise:
                 on_gpu,
                 _teams,
                 summary="A team of work-items keeps a row, or a segment of one, in registers.",
-                rules=(FULL_GROUPS, needs_local_memory(12)),
+                rules=(FULL_GROUPS, needs_local_memory(_TEAMS_KIB)),
                 cost=self._teams_seconds,
                 suits="gpu",
             ),
@@ -307,4 +309,15 @@ def _teams(work: _Launches) -> None:
         if above is not None:
             merge(stage, above, segments)
 
-    work.in_stages(segments_of(work.length, team), launch, merge)
+    def launch_long(stage: RowStage, partials: Buffer | None) -> None:
+        own = Divisor(spans), work.plan.local(room)
+        run("long_totals", work.count * spans, *work.arguments(stage, spans, partials), *own)
+
+    spans = ceildiv(work.length, _LONG_SPAN)
+    room = ceildiv(min(work.length, _LONG_SPAN), 16) * 4 * work.stages.value.itemsize
+    is_long = work.length > GROUP * _HELD and work.count * spans * GROUP <= MAX_ITEMS
+    fits = room + _TEAMS_KIB * 1024 <= work.job.device.local_memory
+    if not work.stages.maps and kernel in ("dense_teams", "aligned_teams") and is_long and fits:
+        work.in_stages(spans, launch_long, merge)
+    else:
+        work.in_stages(segments_of(work.length, team), launch, merge)

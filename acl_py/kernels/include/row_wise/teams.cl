@@ -217,6 +217,46 @@ TEAMS_KERNEL(linear_teams, LINEAR)
 TEAMS_KERNEL(dense_teams, DENSE)
 TEAMS_KERNEL(aligned_teams, ALIGNED)
 
+#if !MAPS
+// For long dense rows that are only added up. A work-group takes a segment four times as long as a
+// team's, and has no barrier until `quads` holds the total of each quad of that.
+// It is not FOR_GPUS, with which pip's PoCL builds it wrongly.
+kernel void long_totals(ROW_WISE, Divisor per_row, local value4 *quads)
+{
+    local value4 levels[LEVELS];
+    const Layout *layout = &described;
+    const Team team = team_of(GROUP_BITS, false);
+    const idx round = 4 * QUADS << GROUP_BITS;
+    idx row = get_group_id(0);
+    const idx segment = split(&row, &per_row), begin = 4 * round * segment;
+    const idx length = lesser(layout->length - begin, 4 * round);
+    global const bits *from = src + (idx)(locate(&layout->rows, row).of[SRC] + begin);
+    local value *totals = (local value *)quads;
+    for (idx first = 0; first < length; first += round) {
+        bits4 x[QUADS];
+#define OWN quad_at(first, team, q, length, DENSE)
+#define LOADED_AT(lane) (bits)(INSIDE(lane) ? from[quad.i.lane] : 0)
+        if (first + round <= length && (size_t)from % sizeof(bits4) == 0) {
+            EACH_QUAD x[q] = *(global const bits4 *)(from + OWN.i.s0);
+        } else EACH_QUAD {
+            const Quad quad = OWN;
+            x[q] = (bits4)LANEWISE(LOADED_AT);
+        }
+        EACH_QUAD if (OWN.i.s0 < length)
+            totals[OWN.i.s0 / 4] = quad_total(TOTAL_BY, OWN, to_values(x[q]));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_QUAD {
+        const Quad quad = quad_at(0, team, q, (length + 3) / 4, DENSE);
+#define HELD(lane) INSIDE(lane) ? totals[quad.i.lane] : neutral(TOTAL_BY)
+        const value4 held = INSIDE(s3) ? quads[quad_of(team, q)] : (value4)LANEWISE(HELD);
+        put_quad(levels, team, q, total_of_4(TOTAL_BY, held));
+    }
+    const value total = team_total(TOTAL_BY, levels, team);
+    if (!team.member) store_total(IN_CONTEXT, row, segment, total);
+}
+#endif
+
 // The next level of a tree: each row has `count` of `below`, which are the totals of its segments.
 FOR_GPUS kernel void merge_in_teams(ROW_WISE, idx shift, idx tiles, global const value *below,
                                     idx count)
