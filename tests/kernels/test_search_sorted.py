@@ -158,6 +158,15 @@ def test_on_many_short_rows(variant, rows, length, count):
     check_config(Config(info(rows, length), info(rows, count)), variant=variant)
 
 
+@each_key_size
+@pytest.mark.parametrize("count", [1, 4, 5003])
+def test_dense_values_are_searched_in_batches_of_neighbours(dtype, count):
+    random = np.random.default_rng(count)
+    sequence, values = (random.integers(-99, 99, n).astype(dtype) for n in (2, count))
+    assert_finds("tiles", np.sort(sequence), values)
+    assert_finds("tiles", np.sort(np.append(values[:700], extremes(dtype))), values)
+
+
 SPREADS = {
     "even": lambda random, n: random.uniform(-1e9, 1e9, n),
     "dense": lambda random, n: random.permutation(n) + 2.0**23,

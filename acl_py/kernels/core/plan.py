@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from acl_py.integers import ceildiv, round_up
-from acl_py.kernels.core.job import Job, Program
+from acl_py.kernels.core.job import GROUP, Job, Program
 from acl_py.kernels.core.structs import Struct, to_bytes
 from acl_py.runtime.commands import (
     AFFINITY,
@@ -133,6 +133,11 @@ def tasks(job: Job[Any], elements: int) -> int:
 def resident(job: Job[Any], items: int) -> int:
     """`items`, or as many work-items as a GPU runs at once if that is fewer."""
     return min(items, job.device.compute_units * _ITEMS_PER_UNIT)
+
+
+def larger_group(job: Job[Any], items: int) -> int:
+    """`items` where a light kernel is known to run in groups so large, unless a size was chosen."""
+    return items if job.device.ptx and job.group == GROUP else job.group
 
 
 def _as_argument(argument: Value, wide: bool) -> Argument:

@@ -14,6 +14,7 @@
 // monotone in the bound whatever the data, so clusters never overlap and a record has one writer.
 
 #include "../include/local_tree.cl"
+#include "prefetch.cl"
 
 #define SEGMENTS (1 << DEPTH)
 #define OVERFULL 16  // elements in a bucket that is cut again, with a record for every NESTED
@@ -108,6 +109,9 @@ kernel void build_index(global const bits *restrict sequence, idx length, idx st
         const Row row = {sequence, locate(&rows, number).of[0], step};
         const idx begin = min(reversed(segment, DEPTH) * run, length - 1);
         const idx end = min(begin + run, length - 1);
+        // Together, a segment's work-items fetch all of it before their bisections need it.
+        const idx share = min(begin + bucket * (run / room.value + 1), end);
+        PREFETCH(sequence + (idx)(row.start + share * step));
         const key high = key_at(row, end);
         const Cut cut = cut_of(key_at(row, begin), high, room.value);
         if (bucket == 0) {

@@ -2,6 +2,7 @@
 
 #include "../include/local_tree.cl"
 #include "../include/samples.cl"
+#include "vectors.cl"
 
 #define BATCH 4  // searches that a work-item interleaves
 #define EACH(k) UNROLL for (int k = 0; k < BATCH; k++)
@@ -65,10 +66,31 @@ INLINE void build_trees(local key *trees, uint depth, global const bits *restric
     }
 }
 
-kernel void tiles(global const bits *restrict sequence, global const bits *restrict values,
-                  global void *restrict dst, idx length, idx step, idx right, idx int64,
-                  Walk walk, idx count, Walk rows, Divisor per_row, idx levels, idx run, idx span,
-                  idx tile_count, local key *trees)
+// How many samples are below each bound, in the trees that begin at `node`.
+INLINE void descend(idx *below, local const key *trees, uint depth, uint *node, const key *bound)
+{
+    EACH(k) below[k] = at_node(trees, node[k]) < bound[k];
+#if PTX && SIZE <= 4  // three instructions a step, where the compiler would take five
+    const uint base = (size_t)trees;
+    EACH(k) node[k] += base;
+    UNROLL for (int level = 0; level < MAX_DEPTH; level++) if (level < depth) EACH(k) asm volatile(
+        "{ .reg .u32 x; .reg .pred p; add.u32 x, %0, %2; ld.shared.u32 x, [x];"
+        "setp.lt.u32 p, x, %1; @p add.u32 %0, %0, %2; }"
+        : "+r"(node[k]) : "r"(bound[k]), "r"(4 << level) : "memory");
+    EACH(k) node[k] -= base;
+#else
+    FOR_UP_TO(level, depth, MAX_DEPTH) {
+        EACH(k) node[k] = step_down(trees, node[k], level, bound[k]);
+    }
+#endif
+    EACH(k) below[k] += reversed(node[k] / (uint)sizeof(key), depth);
+}
+
+#define TILES global const bits *restrict sequence, global const bits *restrict values, \
+    global void *restrict dst, idx length, idx step, idx right, idx int64, Walk walk, idx count, \
+    Walk rows, Divisor per_row, idx levels, idx run, idx span, idx tile_count, local key *trees
+
+kernel void tiles(TILES)
 {
     const uint depth = levels, tree_bytes = sizeof(key) << depth;
     for (idx tile = get_group_id(0); tile < tile_count; tile += get_num_groups(0)) {
@@ -92,11 +114,7 @@ kernel void tiles(global const bits *restrict sequence, global const bits *restr
                 const uint row = divide(min(member(first, k), last), &per_row) - first_row;
                 node[k] = row * tree_bytes;
             }
-            EACH(k) below[k] = at_node(trees, node[k]) < bound[k];
-            FOR_UP_TO(level, depth, MAX_DEPTH) {
-                EACH(k) node[k] = step_down(trees, node[k], level, bound[k]);
-            }
-            EACH(k) below[k] += reversed(node[k] / (uint)sizeof(key), depth);
+            descend(below, trees, depth, node, bound);
             if (run > 1) {
                 idx start[BATCH];
                 EACH(k) {
@@ -111,5 +129,44 @@ kernel void tiles(global const bits *restrict sequence, global const bits *restr
             write_batch(dst, below, &walk, first, last, int64);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// In half the instructions, where a tree holds all of its row, and a batch can be neighbours of one
+// row that are aligned in values and in dst. Only the last batch of all may be short.
+kernel void dense_tiles(TILES)
+{
+    const uint depth = levels;
+    const idx begin = get_group_id(0) * span, end = min(begin + span, count);
+    const idx first_row = divide(begin, &per_row), apart = BATCH * get_local_size(0);
+    const uint row_count = divide(end - 1, &per_row) - first_row + 1;
+    values += walk.start[VALUES];
+    idx first = begin + BATCH * get_local_id(0);
+#define READ(i) (i + BATCH <= end ? *(global const bits4 *)(values + i) : (bits4)0)
+    bits4 next = READ(first);
+    build_trees(trees, depth, sequence, &rows, first_row, row_count, step, length, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (; first < end; first += apart) {
+        bits value[BATCH] = {next.s0, next.s1, next.s2, next.s3};
+        const bool is_whole = first + BATCH <= end;
+        if (!is_whole) EACH(k) value[k] = values[min(first + k, end - 1)];
+        next = READ(first + apart);
+        key bound[BATCH];
+        uint node[BATCH];
+        idx below[BATCH];
+        const uint root = (divide(first, &per_row) - first_row) * sizeof(key) << depth;
+        EACH(k) bound[k] = bound_of(value[k], right), node[k] = root;
+        descend(below, trees, depth, node, bound);
+        EACH(k) below[k] = is_past_all(bound[k], right) ? length : below[k];
+        const idx at = walk.start[DST] + first;
+        const uint4 positions = (uint4)(below[0], below[1], below[2], below[3]);
+        if (!is_whole) {
+            EACH(k) if (first + k < end) put(dst, at + k, below[k], int64);
+        } else if (int64) {
+            ((global ulong4 *)dst)[at / BATCH] = convert_ulong4(positions);
+        } else {
+            ((global uint4 *)dst)[at / BATCH] = positions;
+        }
     }
 }

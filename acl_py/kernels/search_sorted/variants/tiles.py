@@ -5,7 +5,7 @@ from pathlib import Path
 from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import Program
-from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, larger_group
 from acl_py.kernels.core.variant import Variant
 from acl_py.kernels.search_sorted.costs import LOCAL_STEP, gpu_seconds, probe_bytes
 from acl_py.kernels.search_sorted.geometry import (
@@ -22,8 +22,10 @@ _PROGRAM = Program(
     Path(__file__).with_suffix(".cl"), lambda job: key_macros(job) | {"MAX_DEPTH": LOCAL_DEPTH}
 )
 
+_BATCH = 4  # as in tiles.cl
 _TILE_VALUES = 2048  # what a work-group takes if rows are short
 _TILE_REUSE = 16  # and otherwise, the searches that it aims to make for each sample of its tree
+_LARGE_GROUP = 512
 _SECTOR_BYTES = 32
 
 
@@ -46,7 +48,17 @@ def _plan(job: SearchJob, plan: Plan) -> None:
     tree, span, rows = _tiling(job, shape)
     work = (*shape.arguments(plan, shape.walk()), shape.count, shape.rows, Divisor(shape.per_row))
     tiles, trees = ceildiv(shape.count, span), plan.local(rows * shape.key_size << tree.depth)
-    plan.launch(_PROGRAM, "tiles", tiles * job.group, *work, *tree, span, tiles, trees)
+    group = larger_group(job, _LARGE_GROUP) if span >= 4 * _TILE_VALUES else job.group
+    is_dense = tree.run == 1 and tiles * group <= MAX_ITEMS and _is_in_batches(job, shape)
+    kernel, group = ("dense_tiles", group) if is_dense else ("tiles", job.group)
+    plan.launch(_PROGRAM, kernel, tiles * group, *work, *tree, span, tiles, trees, group=group)
+
+
+def _is_in_batches(job: SearchJob, shape: SearchGeometry) -> bool:
+    walk = shape.walk()
+    edges = (*walk.starts, shape.per_row * (shape.row_count > 1))
+    is_aligned = job.aligned("values", "dst", to=8 * _BATCH) and not any(n % _BATCH for n in edges)
+    return is_aligned and walk.linear and walk.axes[0].strides == (1, 1)
 
 
 def _cost(job: SearchJob) -> float:
