@@ -255,7 +255,8 @@ class Elementwise:
             for axis in (planes.row, planes.column)
         )
         # Moving single elements takes as long as streaming about 4.5 bytes for each.
-        return self._seconds(job, max(1.1, 4.5 / used / sum(self._sizes(job))))
+        nbytes = sum(self._sizes(job))
+        return self._seconds(job, max(1 if nbytes >= 8 else 1.1, 4.5 / used / nbytes))
 
     def _plan_tiles(self, job: Job[Any], plan: Plan) -> None:
         planes, plan.vector = self._planes(job), self._square(job)

@@ -24,6 +24,11 @@ INLINE Slot padding(const Arguments *a, const Row *row)
 // With PTX a copy goes on in the background. `end_copies` makes a batch of those that have begun,
 // and `await_copies` waits until only that many batches are unfinished.
 #if PTX >= 80
+#if QUANTIZED  // which outruns the nearest cache
+#define CACHING "cg"
+#else
+#define CACHING "ca"
+#endif
 #define COPY(how, to, from, nbytes, wanted) asm volatile( \
     "cp.async." how ".shared.global [%0], [%1], %2, %3;" \
     : : "r"((uint)(size_t)(to)), "l"(from), "n"(nbytes), "r"((wanted) ? (uint)(nbytes) : 0))
@@ -39,7 +44,7 @@ INLINE void copy_quad(local Quad *to, global const void *from, bool wanted)
 {
 #if PTX >= 80
     EACH(i, sizeof(Quad) / 16)
-        COPY("cg", (local uint4 *)to + i, (global const uint4 *)from + i, 16, wanted);
+        COPY(CACHING, (local uint4 *)to + i, (global const uint4 *)from + i, 16, wanted);
 #else
     Quad quad = {{0}};
     if (wanted) quad = *(global const Quad *)from;

@@ -1,5 +1,7 @@
 // The loop for GPUs where no input is transposed.
 
+#include "prefetch.cl"
+
 // Packs begin where dst is aligned, so the first and the last of a row may stick out of it. A
 // work-item takes one from each of `depth` rows. Those are `period` apart, a power of two after
 // which dst's alignment repeats, so that an input which is the same for all rows is loaded once.
@@ -35,6 +37,7 @@ kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx dept
 }
 
 #define DEPTH 2
+#define AHEAD (1 << 18)  // packs. A prefetch keeps memory busy during a long `apply`.
 
 // One row of `count` aligned packs, in which an input's step is 1 or 0. A work-item takes DEPTH.
 kernel void dense_packs(BUFFERS, Offsets start, Offsets step, idx count)
@@ -46,6 +49,10 @@ kernel void dense_packs(BUFFERS, Offsets start, Offsets step, idx count)
         UNROLL for (int d = 0; d < DEPTH; d++) if (i + d * apart < count) FOR_INPUTS(o) {
             const idx at = start.of[o] + (i + d * apart) * PACK;
             const int size = SIZE_OF(o);
+#if LONG_CHAIN
+            if (step.of[o] && i + d * apart + AHEAD < count)
+                PREFETCH(SOURCE(o) + (size_t)(at + AHEAD * PACK) * size);
+#endif
             if (step.of[o]) load_words(x[d][o].word, SOURCE(o) + (size_t)at * size, PACK * size);
             else x[d][o] = load_lanes(SOURCE(o), start.of[o], 0, size, 0, PACK, false);
         }
