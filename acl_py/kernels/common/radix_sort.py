@@ -4,24 +4,29 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from acl_py.integers import ceildiv
+from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import GROUP, Job, Program
-from acl_py.kernels.core.plan import Plan
+from acl_py.kernels.core.plan import Plan, Value
 from acl_py.kernels.core.variant import FULL_GROUPS, needs_local_memory
 from acl_py.runtime.commands import Buffer
 
 RULES = (FULL_GROUPS, needs_local_memory(32))
 
 _DIGIT_BITS = 8
-TILE_BYTES = 16 * 1024
-_GROUPS_PER_UNIT = 6
-_FEW_GROUPS = 16  # of a row, whose counts need no launch to add them up
+_GROUPS_PER_UNIT = 8
+_FEW_GROUPS = 32  # of a row, whose counts need no launch to add them up
+_SHORT_SPAN = 5  # tiles that a work-group counts in less time than that launch takes
+
+
+def tile_bytes(job: Job[Any]) -> int:
+    """The pairs that a work-group sorts in local memory."""
+    return 1024 * (32 if job.device.ptx >= 70 else 16)
 
 
 def program(*, drops: bool, wide: bool = False) -> Program:
     """With `drops`, a key of all ones drops its pair. Without, no payload may be all ones."""
-    return Program(
-        Path(__file__).with_name("radix_sort.cl"), lambda job: {"DROPS": drops}, wide=wide
-    )
+    path = Path(__file__).with_suffix(".cl")
+    return Program(path, lambda job: {"DROPS": drops, "TILE_BYTES": tile_bytes(job)}, wide=wide)
 
 
 RADIX_SORT = program(drops=True)
@@ -55,19 +60,23 @@ def sort(
 ) -> Pairs:
     """Sort at most `count` pairs in each row. A key is below `keys`, unless it drops its pair."""
     word = 8 if program.wide else job.word
-    tile = TILE_BYTES // (2 * word)
-    span = tile * ceildiv(count, tile * ceildiv(_GROUPS_PER_UNIT * job.device.compute_units, rows))
-    groups = ceildiv(count, span)
-    items, scanned = rows * groups * GROUP, groups > _FEW_GROUPS
+    tiles = ceildiv(count * 2 * word, tile_bytes(job))
+    most = ceildiv(_GROUPS_PER_UNIT * job.device.compute_units, rows)
+    is_short = tiles <= _FEW_GROUPS * _SHORT_SPAN
+    span = ceildiv(tiles, min(most, _FEW_GROUPS) if is_short else most)
+    groups = ceildiv(tiles, span)
+    counting, placing, scanned = rows * groups * GROUP, rows * tiles * GROUP, groups > _FEW_GROUPS
     spare = Pairs.allocate(plan, rows * count, word)
-    counts, totals = plan.scratch(items * word), plan.scratch(scanned * rows * GROUP * word)
+    counts = plan.scratch(counting * word)
+    totals = plan.scratch(rows * GROUP * word) if scanned else None
+    sizes, earlier = [*map(Divisor, (tiles, span, groups))], plan.scratch(4 * placing)
     # Digits of equal width: fewer bins make longer runs, which are written faster.
     bits = ceildiv((keys - 1).bit_length(), passes(keys))
     for number in range(passes(keys)):
-        digits = (*pairs, span, number * bits, 2**bits - 1, counts, groups)
-        plan.launch(program, "count", items, *digits, group=GROUP)
+        digits: list[Value] = [*pairs, number * bits, 2**bits - 1, *sizes, scanned, counts, earlier]
+        plan.launch(program, "count", counting, *digits, group=GROUP)
         if scanned:
             plan.launch(program, "scan", rows * GROUP * GROUP, counts, groups, totals, group=GROUP)
-        plan.launch(program, "place", items, *digits, scanned, totals, *spare, group=GROUP)
+        plan.launch(program, "place", placing, *digits, totals, *spare, group=GROUP)
         pairs, spare = spare, pairs
     return pairs

@@ -65,6 +65,8 @@ def test_64_bit_offsets(variant):
         ("sort", 70_000, (300, 300), 2, "float32-add"),  # three passes, several tiles for a group
         ("sort", 2049, (257, 16), 1, "float32-add"),  # just over a tile, and a digit
         ("sort", 9_000, (2,), 1, "float32-add"),  # a long run of several tiles
+        ("sort", 3_000, (7, 20), 1, "float32-add"),  # and of blocks, in several strips
+        ("sort", 1_001, (30, 12), 1, "float32-add"),  # runs on both sides of long
         ("owner", 50, (7, 4500), 1, "float32-add"),  # rows wide enough for cores to share
         ("owner", 40_000, (5, 3), 1, "int16-min"),  # several tasks
         ("points", 40_000, (5, 3), 2, "int32-add"),  # a table for each task
@@ -73,6 +75,7 @@ def test_64_bit_offsets(variant):
         ("binned", 60_000, (20_000,), 1, "float32-max"),  # whole tiles of plain indices
         ("winner", 700, (500, 12), 1, "float32-update"),  # rows of whole packs
         ("private", 40_000, (5, 3), 1, "int32-add"),  # several work-groups
+        ("private", 40_003, (11,), 1, "int32-add"),  # in runs of four, and a shorter one
         ("atomic", 40_000, (5, 3), 2, "float32-max"),
         ("winner", 40_000, (257,), 1, "float32-update"),
     ],

@@ -49,28 +49,33 @@ INLINE void fetch(global const bits *updates, global const void *indices, const 
 
 // A work-item keeps back an integer sum for as long as its target stays the same, so that equal
 // indices do not queue at one address.
+#define BEGIN_SENDING idx held_target = STRAY; bits held = IDENTITY
+#define END_SENDING(space, into) if (held_target != STRAY) MERGE(space, into + held_target, held)
+#define SEND_SEVERAL(space, into) \
+    bits old[SEVERAL]; \
+    FOR_SEVERAL(n) old[n] = EXTREME && target[n] != STRAY ? PEEK(into + target[n]) : 0; \
+    FOR_SEVERAL(n) { \
+        if (target[n] == STRAY || !changes(old[n], partial[n])) continue; \
+        if (EXTREME || FLOAT_SUM) { \
+            MERGE(space, into + target[n], partial[n]); \
+        } else if (target[n] == held_target) { \
+            held = merge(held, partial[n]); \
+        } else { \
+            END_SENDING(space, into); \
+            held_target = target[n], held = partial[n]; \
+        } \
+    }
+
 #define SEND_ELEMENTS(space, into, in_table, hot) \
-    idx held_target = STRAY; \
-    bits held = IDENTITY; \
+    BEGIN_SENDING; \
     FOR_EACH_FIRST(elements) { \
         idx target[SEVERAL]; \
-        bits partial[SEVERAL], old[SEVERAL]; \
+        bits partial[SEVERAL]; \
         fetch(updates, indices, &batch, &how, start, &block, &width, first, elements, in_table, \
               hot, target, partial); \
-        FOR_SEVERAL(n) old[n] = EXTREME && target[n] != STRAY ? PEEK(into + target[n]) : 0; \
-        FOR_SEVERAL(n) { \
-            if (target[n] == STRAY || !changes(old[n], partial[n])) continue; \
-            if (EXTREME || FLOAT_SUM) { \
-                MERGE(space, into + target[n], partial[n]); \
-            } else if (target[n] == held_target) { \
-                held = merge(held, partial[n]); \
-            } else { \
-                if (held_target != STRAY) MERGE(space, into + held_target, held); \
-                held_target = target[n], held = partial[n]; \
-            } \
-        } \
+        SEND_SEVERAL(space, into) \
     } \
-    if (held_target != STRAY) MERGE(space, into + held_target, held)
+    END_SENDING(space, into)
 
 #define SENDING global const bits *updates, global const void *indices, global bits *dst, \
     Walk batch, Indexing how, idx start, Walk block, Divisor width, idx elements

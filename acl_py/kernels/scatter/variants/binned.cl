@@ -36,7 +36,7 @@ kernel FULL_GROUP void partition(global const bits *updates, global const void *
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const idx tile = get_group_id(0) * TILE, first = tile + me;
-    uint slot[SEVERAL], value[SEVERAL], rank[SEVERAL];
+    uint slot[SEVERAL], value[SEVERAL];
     bool plain = !WIDE && !batch.inner_axes && how.components == 1 && tile + TILE <= count
         && batch.outer_stride[INDICES] == 1 && batch.outer_stride[UPDATES] == 1
         && (how.dtype == I32 || how.dtype == I64);
@@ -63,20 +63,21 @@ kernel FULL_GROUP void partition(global const bits *updates, global const void *
         }
         FOR_SEVERAL(n) slot[n] = stage[n * GROUP + me].x, value[n] = stage[n * GROUP + me].y;
     }
-    FOR_SEVERAL(n) rank[n] = slot[n] == NOWHERE ? 0 : atomic_inc(&start[slot[n] >> BIN_BITS]);
+    FOR_SEVERAL(n) if (slot[n] != NOWHERE) atomic_inc(&start[slot[n] >> BIN_BITS]);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (me < MAX_BINS && start[me]) {
-        const uint in_bin = start[me];
-        start[me] = atomic_add(&staged, in_bin);
-        shift[me] = atomic_add(&filled[me], in_bin) - start[me];
+    // The answer from global memory is not needed until the tile is staged.
+    const uint in_bin = me < MAX_BINS ? start[me] : 0;
+    uint in_stage = 0, in_memory = 0;
+    if (in_bin) {
+        in_memory = atomic_add(&filled[me], in_bin);
+        start[me] = in_stage = atomic_add(&staged, in_bin);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    FOR_SEVERAL(n) {
-        if (slot[n] != NOWHERE)
-            stage[start[slot[n] >> BIN_BITS] + rank[n]] = (uint2)(slot[n], value[n]);
-    }
+    FOR_SEVERAL(n) if (slot[n] != NOWHERE)
+        stage[atomic_inc(&start[slot[n] >> BIN_BITS])] = (uint2)(slot[n], value[n]);
+    if (in_bin) shift[me] = in_memory - in_stage;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint i = me; i < staged; i += GROUP) {

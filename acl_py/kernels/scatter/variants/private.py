@@ -5,7 +5,7 @@ from pathlib import Path
 from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import Program
-from acl_py.kernels.core.plan import Plan, resident
+from acl_py.kernels.core.plan import Plan, larger_group, resident
 from acl_py.kernels.core.variant import Variant, job
 from acl_py.kernels.scatter.geometry import (
     GPU_LATENCY,
@@ -20,12 +20,19 @@ from acl_py.validate import Rule, device, function
 _PROGRAM = Program(Path(__file__).with_suffix(".cl"), reduce_macros)
 
 _TABLE_BYTES = 32 * 1024  # the largest dst that a work-group keeps a copy of
+_LARGE_GROUP, _PLENTY = 1024, 16  # work-items, and elements for each
 
 
-def _private_groups(job: ScatterJob, shape: ScatterGeometry) -> int:
-    """Enough to fill the device, while each has several times its table's size to do."""
-    each = max(4 * job.config.dst.size, AT_ONCE * job.group)
-    return ceildiv(resident(job, ceildiv(shape.elements, each) * job.group), job.group)
+def _launch_size(job: ScatterJob, shape: ScatterGeometry) -> tuple[int, int]:
+    """Enough work-items to fill the device, while each group has several tables' worth to do.
+
+    The groups' merges queue at dst, so where there is plenty to do they are large, and so fewer.
+    """
+    is_plenty = shape.elements >= _LARGE_GROUP * _PLENTY * job.device.compute_units
+    is_large = is_plenty and _is_in_runs(job, shape)
+    group = larger_group(job, _LARGE_GROUP) if is_large else job.group
+    each = max(4 * job.config.dst.size, AT_ONCE * group)
+    return resident(job, ceildiv(shape.elements, each) * group), group
 
 
 def _plan(job: ScatterJob, plan: Plan) -> None:
@@ -33,12 +40,22 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
     blocks = (shape.block, Divisor(shape.width), shape.elements, shape.places)
     table = (plan.local(size * shape.itemsize), size)
     arguments = (*operands(plan), shape.batch, shape.to_slot, *blocks, *table)
-    plan.launch(_PROGRAM, "privatised", _private_groups(job, shape) * job.group, *arguments)
+    kernel = "privatised_runs" if _is_in_runs(job, shape) else "privatised"
+    items, group = _launch_size(job, shape)
+    plan.launch(_PROGRAM, kernel, items, *arguments, group=group)
+
+
+def _is_in_runs(job: ScatterJob, shape: ScatterGeometry) -> bool:
+    indices, batch = job.config.indices, shape.batch
+    is_plain = shape.width == indices.sizes[-1] == 1 and indices.dtype.name in ("int32", "int64")
+    is_dense = batch.linear and batch.axes[0].strides == (1, 1)
+    is_aligned = job.aligned("updates", "indices", to=32) and not any(n % 4 for n in batch.starts)
+    return is_plain and is_dense and is_aligned
 
 
 def _cost(job: ScatterJob) -> float:
     shape = ScatterGeometry(job)
-    rounds = shape.elements / (max(1, _private_groups(job, shape)) * job.group * AT_ONCE)
+    rounds = shape.elements / (max(1, _launch_size(job, shape)[0]) * AT_ONCE)
     return job.seconds(nbytes=2 * shape.elements * shape.itemsize) + rounds * GPU_LATENCY
 
 

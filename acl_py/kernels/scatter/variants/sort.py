@@ -15,12 +15,15 @@ from acl_py.kernels.scatter.geometry import (
     operands,
     reduce_macros,
 )
+from acl_py.kernels.scatter.variants.winner import FEW_INDICES
 
 _PAIRS = Program(Path(__file__).with_name("sort_pairs.cl"))
 _RUNS = Program(Path(__file__).with_name("sort_runs.cl"), reduce_macros)
 
-_PAIRS_EACH = 4  # as in sort_pairs.cl
-_LONG_POINT_RUN, _LONG_BLOCK_RUN = 256, 32  # updates of one slot that are worth a work-group
+_PAIRS_EACH = 4  # as in sort_pairs.cl and sort_runs.cl
+_LONG_POINT_RUN, _LONG_BLOCK_RUN = 256, 48  # updates of one slot that are worth a work-group
+_STRIP_BITS = 4  # a narrow strip makes a tile deep, so that a long run takes few
+_WAVES = 4  # of work-groups for long runs, so that the one with the longest has no other
 _STEP_SECONDS = 5e-9  # for each update of a long run
 
 
@@ -45,19 +48,22 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
         *pairs,
         long_count,
     )
-    plan.launch(_PAIRS, "make_pairs", ceildiv(shape.count, _PAIRS_EACH), *making)
+    each = ceildiv(shape.count, _PAIRS_EACH)
+    plan.launch(_PAIRS, "make_pairs", each, *making)
     pairs = radix_sort.sort(job, plan, pairs, shape.count, shape.slots)
 
     runs = (updates, dst, *pairs, long_count, long_runs, shape.places)
     if points:
-        plan.launch(_RUNS, "apply_point_runs", shape.count, *runs, limit)
+        plan.launch(_RUNS, "apply_point_runs", each, *runs, limit)
     else:
         packs = shape.packs()
         plan.vector = packs.vector
-        plan.launch(_RUNS, "apply_block_runs", shape.count * packs.per_block, *runs, limit, packs)
-    strip_bits = min(5, (shape.width - 1).bit_length())
+        items = each * packs.per_block
+        plan.launch(_RUNS, "apply_block_runs", items, *runs, limit, packs)
+    strip_bits = min(_STRIP_BITS, (shape.width - 1).bit_length())
     strips = ceildiv(shape.width, 1 << strip_bits)
-    items = resident(job, min(most_long, shape.slots) * strips * GROUP)
+    items = min(most_long, shape.slots) * strips * GROUP
+    items = min(items, _WAVES * resident(job, items))
     blocks = (shape.block, shape.width, strip_bits, Divisor(strips))
     plan.launch(_RUNS, "apply_long_runs", items, *runs, *blocks, group=GROUP)
 
@@ -76,7 +82,7 @@ SORT = Variant(
     name="sort",
     summary="A stable radix sort groups the indices by slot; each group is applied in order.",
     programs=(_PAIRS, radix_sort.RADIX_SORT, _RUNS),
-    rules=radix_sort.RULES,
+    rules=(*radix_sort.RULES, FEW_INDICES),
     plan=_plan,
     cost=_cost,
     suits="gpu",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from acl_py.integers import round_up
+from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common import radix_sort
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.ranking.rows import Runs, entry_bytes, program
@@ -36,14 +36,15 @@ def _plan(job: SortJob, plan: Plan) -> None:
 
 def _cost(job: SortJob) -> float:
     (count, length), passes = count_and_length(job), job.config.src.dtype.itemsize
-    nbytes = count * round_up(length * entry_bytes(job), radix_sort.TILE_BYTES)
+    nbytes = count * round_up(length * entry_bytes(job), radix_sort.tile_bytes(job))
     return job.seconds(nbytes=nbytes * (_ENDS_COST + passes * _PASS_COST), launches=2 + 3 * passes)
 
 
 @function
 def _has_few_or_long_rows(job: SortJob) -> bool:
     count, length = count_and_length(job)
-    return count <= (MAX_ITEMS // GROUP // 2 if length >= GROUP else GROUP)
+    tiles = count * ceildiv(length * entry_bytes(job), radix_sort.tile_bytes(job))
+    return tiles <= MAX_ITEMS // GROUP // 2 if length >= GROUP else count <= GROUP
 
 
 RADIX = Variant(
@@ -55,7 +56,7 @@ RADIX = Variant(
         Rule(
             "sort.variant.rows",
             _has_few_or_long_rows(job),
-            why="it starts a work-group, and keeps a count of each digit, for each row",
+            why="it starts a work-group, and keeps a count of each digit, for each tile of a row",
             basis="limit",
         ),
     ),
