@@ -84,7 +84,7 @@ INLINE value kept_total(int s, Values kept, global value4 *chunks, idx count, va
     return total_of_chunks(BY(s), chunks, (count + CHUNK - 1) / CHUNK);
 }
 
-// The total of whole chunks that lie densely in src, with no copy.
+// The total of terms that lie densely in src, with no copy.
 INLINE value dense_total(global const bits *restrict from, global value4 *chunks, idx count)
 {
     EACH(n, count / CHUNK) {
@@ -94,7 +94,12 @@ INLINE value dense_total(global const bits *restrict from, global value4 *chunks
             EACH_PADDED(k, 16) terms.lane[v + k] = to_value(from[n * CHUNK + v + k]);
         chunks[n] = vector_totals(TOTAL_BY, &terms, CHUNK);
     }
-    return total_of_chunks(TOTAL_BY, chunks, count / CHUNK);
+    if (count % CHUNK) {
+        Chunk terms = {{0}};
+        EACH(k, count % CHUNK) terms.lane[k] = to_value(from[count / CHUNK * CHUNK + k]);
+        chunks[count / CHUNK] = vector_totals(TOTAL_BY, &terms, count % CHUNK);
+    }
+    return total_of_chunks(TOTAL_BY, chunks, (count + CHUNK - 1) / CHUNK);
 }
 
 // The total of a segment that nothing else needs, taken a BLOCK at a time to stay in the cache.
@@ -107,7 +112,7 @@ INLINE value streamed_total(global value *kept, global value4 *chunks, global co
         const idx length = lesser(BLOCK, end - first);
         global const bits *from = src + (idx)(start.of[SRC] + locate(along, first).of[SRC]);
         value total;
-        if (step_of(along, SRC) == 1 && length % CHUNK == 0 && run_from(along, first) >= length) {
+        if (step_of(along, SRC) == 1 && length >= CHUNK && run_from(along, first) >= length) {
             total = dense_total(from, chunks, length);
         } else {
             load(kept, src, start, along, first, length);
