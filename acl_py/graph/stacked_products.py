@@ -1,6 +1,6 @@
 """On a GPU, small products of one lhs are one launch, as for attention's query, key and value."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -27,12 +27,14 @@ def with_stacked_products(
 ) -> list[Step]:
     """`stacked` gives a constant that holds those one after another, in row-major order."""
     alike = defaultdict[object, list[Step]](list)
+    writes = Counter[Storage]()  # a scatter may change lhs in place between two products
     for step in steps:
+        writes.update(storage for storage, _ in step.outputs)
         is_small = _factor(step) is not None and _is_small_and_dense(step)
         if is_small and step.storages["dst"] not in outside:
             lhs, *weights = step.inputs
             if all(is_constant(storage) for storage, _ in weights):
-                alike[lhs, *(info.shape for _, info in weights)].append(step)
+                alike[lhs, writes[lhs.storage], *(info.shape for _, info in weights)].append(step)
     replaced: dict[Step, list[Step]] = {}
     homes: dict[Storage, tuple[Storage, int]] = {}
     for products in alike.values():

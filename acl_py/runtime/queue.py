@@ -88,7 +88,7 @@ class Queue:
         with self.programs.launching:
             buffer = self._obtain(self._allocator, nbytes)
             self.backlog.nbytes += nbytes
-            # The allocator enqueues a command that discards the contents, which must come first.
+            # The allocator may have enqueued a command to discard the contents. That comes first.
             return OwnMemory(buffer, nbytes, self, cl.enqueue_marker(self.handle))
 
     def run(

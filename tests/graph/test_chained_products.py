@@ -148,3 +148,14 @@ def test_a_stacked_result_can_be_updated_in_place():
     products = layers(graph, graph.input(values(3, 7)), 2)
     updated = [graph.updated(x, graph.input(values(1, 8))) for x in products]
     assert kernels(graph, graph.call(acl.ArithmeticKernel, *updated)).count("matmul") == 1
+
+
+def test_a_product_is_not_stacked_above_an_update_of_its_lhs():
+    graph = Builder()
+    x = graph.call(acl.UnaryKernel, graph.input(values(3, 7)), operation="abs")
+    (before,) = layers(graph, x, 1)
+    (after,) = layers(graph, graph.updated(x, graph.input(values(1, 7))), 1)
+    ran = kernels(
+        graph, graph.call(acl.WhereKernel, graph.constant([True, False] * 4), before, after)
+    )
+    assert ran == ["unary", "matmul", "scatter", "matmul", "where"]

@@ -12,7 +12,9 @@ from tests.support import rules_of
 reference = ReductionKernel.reference
 
 
-@pytest.mark.parametrize(("shape", "axes"), [*LONG_ROWS, ((7, 127), (1,)), ((2, 0), (1,)), ((5, 3), ())])
+@pytest.mark.parametrize(
+    ("shape", "axes"), [*LONG_ROWS, ((7, 127), (1,)), ((2, 0), (1,)), ((5, 3), ())]
+)
 def test_every_variant_adds_in_the_same_order(shape, axes):
     check_variants(ReductionKernel, normal(*shape), axes=axes)
 

@@ -159,12 +159,14 @@ def test_on_many_short_rows(variant, rows, length, count):
 
 
 @each_key_size
-@pytest.mark.parametrize("count", [1, 4, 5003])
-def test_dense_values_are_searched_in_batches_of_neighbours(dtype, count):
-    random = np.random.default_rng(count)
-    sequence, values = (random.integers(-99, 99, n).astype(dtype) for n in (2, count))
-    assert_finds("tiles", np.sort(sequence), values)
-    assert_finds("tiles", np.sort(np.append(values[:700], extremes(dtype))), values)
+@pytest.mark.parametrize(("length", "values"), [(2, (4,)), (700, (5003,)), (33, (300, 36))])
+def test_dense_values_are_searched_in_batches_of_neighbours(dtype, length, values):
+    config = Config(info(*values[:-1], length, dtype=dtype), info(*values, dtype=dtype))
+    kernel = SearchSortedKernel.configure(config.sorted_sequence, config.values)
+    assert [each.kernel for each in kernel.with_variant("tiles").explain().launches] == [
+        "dense_tiles"
+    ]
+    check_config(config, variant="tiles")
 
 
 SPREADS = {

@@ -36,11 +36,11 @@ def test_the_reference_is_pythons_stable_sort_with_nan_largest(dtype):
         ("cores", "float32"),
         pytest.param("tiles", "float32", marks=slow),
         pytest.param("radix", "int64", marks=slow),
+        pytest.param("radix", "float32", marks=slow),
     ],
 )
 def test_rows_of_several_runs(variant, dtype, monkeypatch):
-    monkeypatch.setattr(radix_sort, "_GROUPS_PER_UNIT", 64)  # enough for counts to be scanned
-    monkeypatch.setattr(radix_sort, "_FEW_GROUPS", 8)
+    monkeypatch.setattr(radix_sort, "_FEW_GROUPS", 2)  # so that the longest row's are scanned
     shapes = [((70_001,), 0), ((3, 20_001), 1), ((5000, 3), 0), ((9, 1024), 1), ((40, 5), 1)]
     for seed, (shape, axis) in enumerate(shapes):
         config = SortKernel.config_type(Info(shape, dtype), axis=axis, descending=seed % 2 == 1)

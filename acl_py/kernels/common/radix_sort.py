@@ -10,7 +10,7 @@ from acl_py.kernels.core.plan import Plan, Value
 from acl_py.kernels.core.variant import FULL_GROUPS, needs_local_memory
 from acl_py.runtime.commands import Buffer
 
-RULES = (FULL_GROUPS, needs_local_memory(32))
+RULES = (FULL_GROUPS, needs_local_memory(32))  # with PTX it takes 38 KiB, and has 48
 
 _DIGIT_BITS = 8
 _GROUPS_PER_UNIT = 8

@@ -75,7 +75,6 @@ def test_64_bit_offsets(variant):
         ("binned", 60_000, (20_000,), 1, "float32-max"),  # whole tiles of plain indices
         ("winner", 700, (500, 12), 1, "float32-update"),  # rows of whole packs
         ("private", 40_000, (5, 3), 1, "int32-add"),  # several work-groups
-        ("private", 40_003, (11,), 1, "int32-add"),  # in runs of four, and a shorter one
         ("atomic", 40_000, (5, 3), 2, "float32-max"),
         ("winner", 40_000, (257,), 1, "float32-update"),
     ],
@@ -84,6 +83,14 @@ def test_large_cases(variant, count, dst, k, program):
     dtype, reduction = program.split("-")
     for seed in range(6):
         check_config(scatter(count, dst, k, dtype, reduction=reduction), variant=variant, seed=seed)
+
+
+@pytest.mark.parametrize("count", [40_003, pytest.param(2**22 + 1, marks=pytest.mark.long)])
+def test_a_histogram_reads_its_updates_in_runs(count):
+    config = scatter(count, (11,), 1, "int32", reduction="add")
+    kernel = SCATTER.configure(*config.operands.values(), reduction="add").with_variant("private")
+    assert [each.kernel for each in kernel.explain().launches] == ["privatised_runs"]
+    check_config(config, variant="private")
 
 
 @pytest.mark.parametrize(
