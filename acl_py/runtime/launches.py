@@ -45,6 +45,9 @@ class Launchers:
         self._launchers, self._queue, handle = launchers, queue, ctypes.c_void_p(queue.int_ptr)
         self._calls = [(handle, *each._given) for each in launchers[:-1]]
 
+    def __len__(self) -> int:
+        return len(self._launchers)
+
     def launch(self) -> cl.Event:
         """Only the last makes an event."""
         if not self._launchers:
