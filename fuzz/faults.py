@@ -334,7 +334,7 @@ UNAIMED_FAULTS = {
 SIMULATED_FAULTS = {
     "a missing barrier": fault(
         "scatter",
-        edit("radix_sort.cl", "seen[me] = 0;\n    barrier(CLK_LOCAL_MEM_FENCE);", "seen[me] = 0;"),
+        edit("radix_sort.cl", "= seen[me];\n        barrier(CLK_LOCAL_MEM_FENCE);", "= seen[me];"),
         "simulator",
         variant="sort",
         reduction="add",

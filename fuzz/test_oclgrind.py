@@ -12,6 +12,7 @@ from fuzz.operators import OPERATORS
 COSTLY = {
     *("convolution", "quantized_convolution", "transposed_convolution", "batch_norm"),
     *("matmul", "quantized_matmul", "quantize", "dequantize", "scatter_elements", "where"),
+    "normalization",
 }
 OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",

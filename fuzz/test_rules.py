@@ -87,5 +87,6 @@ def test_each_rule_stands_alone_and_its_removal_is_noticed(op, seed):
     show_that_they_matter(refusing_rules(kernel.config_type).keys() - SHARED, [kernel], seed)
 
 
+@pytest.mark.long
 def test_so_does_each_shared_rule_in_some_operator(seed):
     show_that_they_matter(SHARED, OPERATORS.values(), seed)

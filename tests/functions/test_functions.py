@@ -295,6 +295,7 @@ def test_a_repeated_scatter_starts_from_data_and_checks_its_indices():
         acl.scatter(data, indices, updates, reduction="add", out=data)
 
 
+@pytest.mark.slow
 def test_every_byte_of_a_bool_that_is_not_zero_is_the_same_true():
     raw = np.uint8([0, 1, 2, 0, 255, 128, 0, 3] * 9)
     odd, plain = raw.view(bool), raw != 0

@@ -114,7 +114,7 @@ def layers(graph, x, count, *, has_bias=True):
     return [graph.call(acl.MatMulKernel, x, *each) for each in weights]
 
 
-@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("dtype", [pytest.param("float16", marks=pytest.mark.long), "float32"])
 def test_attentions_three_products_are_one_step_with_their_scales(dtype):
     graph = Builder()
     queries, keys, held = layers(graph, graph.input(values(2, 9, 7, dtype=dtype)), 3)
@@ -140,7 +140,10 @@ def test_a_few_products_of_one_lhs_are_stacked(count, stacks):
 def test_a_result_that_is_kept_is_not_stacked():
     graph = Builder()
     kept, other = layers(graph, graph.input(values(3, 7)), 2)
-    assert len(kernels(graph, kept, graph.call(acl.SoftmaxKernel, other))) == 3
+    assert (
+        len(kernels(graph, kept, graph.call(acl.MatMulKernel, other, graph.input(values(8, 2)))))
+        == 3
+    )
 
 
 def test_a_stacked_result_can_be_updated_in_place():

@@ -92,7 +92,7 @@ def test_no_two_classes_share_a_name():
     assert {name: found for name, found in files.items() if len(found) > 1} == {}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_new_operator_takes_a_package_a_function_and_its_export(tmp_path):
     for folder in ("acl_py", "docs", "scripts"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -24,6 +24,7 @@ def cache(filled_cache, tmp_path):
     return shutil.copytree(filled_cache, tmp_path / "cache")
 
 
+@pytest.mark.slow
 def test_two_processes_fill_one_cache_and_a_third_compiles_nothing(filled_cache):
     def compiled():
         files = [*filled_cache.rglob("*.so"), *filled_cache.glob("acl_py/programs/*")]
@@ -36,6 +37,7 @@ def test_two_processes_fill_one_cache_and_a_third_compiles_nothing(filled_cache)
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[::-1]])
+@pytest.mark.slow
 def test_a_corrupt_cache_is_rebuilt(cache, damage):
     for path in filter(Path.is_file, list(cache.rglob("*"))):
         path.write_bytes(damage(path.read_bytes()))
@@ -53,6 +55,7 @@ def test_a_cache_that_is_deleted_while_in_use(cache):
 
 
 @pytest.mark.parametrize("variable", ["ACL_PY_CACHE_DIR", "POCL_CACHE_DIR"])
+@pytest.mark.slow
 def test_a_relative_cache_stays_where_it_was(tmp_path, variable):
     (tmp_path / "later").mkdir()
     code = f"import os\nos.chdir({str(tmp_path)!r})\nacl.Device.default()\nos.chdir('later')\n"

@@ -144,7 +144,7 @@ def test_restrictions_hold_and_a_seed_repeats(roll):
         pytest.param(
             {"variant": "rotation", "attributes": {"axis": 1}},
             "no accepted configuration",
-            marks=pytest.mark.slow,
+            marks=pytest.mark.long,
         ),
         ({"dtypes": []}, "dtypes is empty"),
         ({"examples": 0}, "nothing to check"),
@@ -166,6 +166,7 @@ def test_what_cannot_be_checked_is_an_error(roll):
         check_config(example.replace(axis=1), variant="rotation")
 
 
+@pytest.mark.slow
 def test_the_state_machine_passes_a_sound_kernel_and_not_a_faulty_one(roll):
     quick = settings(max_examples=12, stateful_step_count=20, report_multiple_bugs=False)
     run_state_machine_as_test(testing.state_machine(roll.RollKernel), settings=quick)

@@ -64,7 +64,7 @@ def _patterns(random, length, width):
 
 @pytest.mark.parametrize(
     ("count", "width"),
-    [(16, 300), (32 * 100, 300), (256 * 600, 24), pytest.param(2**22, 6, marks=pytest.mark.slow)],
+    [(16, 300), (32 * 100, 300), (256 * 600, 24), pytest.param(2**22, 6, marks=pytest.mark.long)],
 )
 def test_equal_batches_sum_as_in_every_order_of_them(count, width):
     random, length = np.random.default_rng(count), batch_length(count)
