@@ -46,6 +46,23 @@ def test_each_layout_of_floats(variant, splits):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("dtype", ["float32", "int32"])
+def test_large_tiles_over_several_tiles_and_blocks(dtype):
+    def drawn(*shape):
+        return (RANDOM.standard_normal(shape) * 1000).astype(dtype)
+
+    for k, n, step, constant in ((520, 132, 1, False), (261, 131, 1, True), (259, 131, -2, False)):
+        arrays = drawn(2, 70, abs(step) * k), drawn(2, k, n), drawn(2, 70, n)
+        lhs, rhs, dst = map(Tensor.from_numpy, arrays)
+        lhs, rhs = lhs[..., ::step], rhs[:, :: step // abs(step)]
+        expected = MatMulKernel.reference(lhs.numpy(), rhs.numpy(), arrays[2])
+        known = {"rhs": rhs} if constant else {}
+        kernel = MatMulKernel.configure(lhs.info, rhs.info, dst.info, dst.info, constants=known)
+        kernel.with_variant("large_tiles").run_op(lhs, rhs, dst, dst)
+        assert_same_bits(dst.numpy(), expected)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variant", "left", "right"),
     [
@@ -100,7 +117,8 @@ def test_columns_packs_only_what_fits(rhs, is_packed):
 @pytest.mark.parametrize(
     ("m", "k", "n", "variant"),
     [
-        (4096, 4096, 4096, "tiles"),
+        (4096, 4096, 4096, "large_tiles"),
+        (65536, 64, 64, "tiles"),
         (196, 256, 1024, "medium_tiles"),
         (128, 384, 384, "small_tiles"),
         (1, 768, 50257, "columns"),
@@ -108,7 +126,7 @@ def test_columns_packs_only_what_fits(rhs, is_packed):
 )
 def test_the_tile_shrinks_with_the_product(m, k, n, variant):
     config = MatMulKernel.config_type(Info((m, k), "F32"), Info((k, n), "F32")).resolved()
-    job = Job(config, attrs.evolve(acl.Device.default().info, **H200), False, 256)
+    job = Job(config, attrs.evolve(acl.Device.default().info, **H200, ptx=90), False, 256)
     assert preference(weigh(MatMulKernel.variants, job))[0].variant.name == variant
 
 

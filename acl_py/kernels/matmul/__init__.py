@@ -25,7 +25,7 @@ class MatMulKernel(Kernel[MatMulConfig]):
 
     validate, configure = entry_points(MatMulConfig)
     reference = staticmethod(reference)
-    variants = product.variants(geometry.products, slides=False)
+    variants = product.variants(geometry.products, slides=False, has_large_tiles=True)
     cases = CASES
     crop = staticmethod(geometry.cropped)
 

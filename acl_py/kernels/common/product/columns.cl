@@ -3,6 +3,16 @@
 // BATCH terms of rhs are on their way at once.
 
 #include "slots.cl"
+#include "once.cl"
+
+INLINE number rhs_once(const Arguments *a, const Column *column, const Term *term, bool wanted)
+{
+#if QUANTIZED
+    return rhs_at(a, column, term, wanted);
+#else
+    return wanted ? to_number(read_once(a->rhs + (idx)(column->rhs + term->rhs))) : 0;
+#endif
+}
 
 FOR_GPUS kernel void columns(PRODUCT, Divisor across, Divisor height)
 {
@@ -23,7 +33,7 @@ FOR_GPUS kernel void columns(PRODUCT, Divisor across, Divisor height)
         const idx count = first < product.depth ? LESSER(product.depth - first, DOT_BLOCK) : 0;
         number own[DOT_BLOCK / SIDE], y[BATCH], sum = 0;
         Term term = term_at(&product, first);
-#define LOAD(t, k) y[t] = rhs_at(&a, &column, &term, k < count), term.rhs += product.pitch[RHS]
+#define LOAD(t, k) y[t] = rhs_once(&a, &column, &term, k < count), term.rhs += product.pitch[RHS]
         FOR(i, DOT_BLOCK / SIDE) {
             const Term term = term_at(&product, first + i * SIDE + x);
             own[i] = lhs_at(&a, &row, &term, i * SIDE + x < count);

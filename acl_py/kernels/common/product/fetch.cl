@@ -1,64 +1,15 @@
 // How tiles.cl fills a stage with the terms from `k` on.
 
+#include "copies.cl"
 #include "multiply.cl"
 
 #define FETCHED_ROWS (HEIGHT * QUADS / ITEMS)
 #define FETCHED_ROW(i) (item / QUADS + (i) * (ITEMS / QUADS))
 
-// How each operand lies. Quads are aligned, and `in_words` only the buffer is. With `rhs_pitch`,
-// rhs is rows of that many slots, in quads. Otherwise neighbouring work-items go `down` an operand,
-// if that coalesces their accesses.
-typedef struct {
-    idx lhs_in_quads, lhs_in_words, lhs_down, rhs_pitch, rhs_down, dst_in_quads, dst_down;
-} Ways;
-
-// Where it begins, how many rows and columns there are from there on, and where its terms end.
-typedef struct { Offsets at; idx top, left, rows, columns, end; } Tile;
-
 // Quantised padding holds the zero point, and so does lhs past its last term.
 INLINE Slot padding(const Arguments *a, const Row *row)
 {
     return QUANTIZED ? (row->zero ^ FLIP(a, LHS)) * 0x01010101u : 0;
-}
-
-// With PTX a copy goes on in the background. `end_copies` makes a batch of those that have begun,
-// and `await_copies` waits until only that many batches are unfinished.
-#if PTX >= 80
-#if QUANTIZED  // which outruns the nearest cache
-#define CACHING "cg"
-#else
-#define CACHING "ca"
-#endif
-#define COPY(how, to, from, nbytes, wanted) asm volatile( \
-    "cp.async." how ".shared.global [%0], [%1], %2, %3;" \
-    : : "r"((uint)(size_t)(to)), "l"(from), "n"(nbytes), "r"((wanted) ? (uint)(nbytes) : 0))
-#define end_copies() asm volatile("cp.async.commit_group;")
-#define await_copies(left) asm volatile("cp.async.wait_group %0;" : : "n"(left) : "memory")
-#else
-#define end_copies()
-#define await_copies(left)
-#endif
-
-// Each of these stores zeros unless the copy is `wanted`.
-INLINE void copy_quad(local Quad *to, global const void *from, bool wanted)
-{
-#if PTX >= 80
-    EACH(i, sizeof(Quad) / 16)
-        COPY(CACHING, (local uint4 *)to + i, (global const uint4 *)from + i, 16, wanted);
-#else
-    Quad quad = {{0}};
-    if (wanted) quad = *(global const Quad *)from;
-    *to = quad;
-#endif
-}
-
-INLINE void copy_term(local Slot *to, global const Stored *from, bool wanted)
-{
-#if PTX >= 80 && SIZE >= 4
-    COPY("ca", to, from, SIZE, wanted);
-#else
-    *to = wanted ? to_number(*from) : 0;
-#endif
 }
 
 // `height` x `width` terms of a matrix, one at a time, into rows of `width` + 4 slots. The first

@@ -1,35 +1,17 @@
 // The work of tiles.cl on what is in local memory. A work-item at (x, y) has the sums of one quad
 // of columns, for ROWS rows that are DOWN apart.
 
-#include "slots.cl"
+#include "tile.cl"
 
-#define DOWN (HEIGHT / ROWS)
-#define ACROSS (WIDTH / 4)
-#define ITEMS (DOWN * ACROSS)
 #define QUADS (STEP / 4)
 #define ROW_OF(y, i) ((i) * DOWN + (y))
 #define EACH_SUM FOR(i, ROWS) FOR(j, 4)
-#define SLOT(quads, at) ((local Slot *)(quads))[at]
 #define TENSOR_CORES (QUANTIZED && PTX >= 80)
 
 // STEP slots of each row and each column. The spare quads are against bank conflicts.
 typedef struct { Quad lhs[HEIGHT][QUADS + 1], rhs[STEP][ACROSS + 1]; } Stage;
 
 #define STAGE_QUADS (uint)(sizeof(Stage) / sizeof(Quad))
-
-// The same number, which NVIDIA's compiler must then keep. It would work it out again at each step.
-INLINE idx pinned(idx x)
-{
-#if PTX >= 70 && !WIDE
-    asm volatile("shfl.sync.bfly.b32 %0, %0, 0, 31, -1;" : "+r"(x));
-#endif
-    return x;
-}
-
-INLINE local Quad *pinned_quad(local Quad *quad)
-{
-    return PTX ? (local Quad *)(size_t)pinned((size_t)quad) : quad;
-}
 
 // 32 neighbours take 8 places down and 4 across, in the order that suits local memory's banks.
 #define X_OF(i) (i / 32 % (ACROSS / 4) * 4 + (TENSOR_CORES ? i % 4 : i % 2 + i / 4 % 2 * 2))

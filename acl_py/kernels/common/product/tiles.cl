@@ -22,51 +22,6 @@ INLINE bool is_last(global uint *counter, uint groups, local uint *arrived)
     return *arrived == groups - 1;
 }
 
-// A few results at a time, so that their biases are loaded together. One that does not exist is
-// worked out as the nearest that does, since a branch would part those loads.
-INLINE void store_tile(const Arguments *a, const Tile *tile, const Ways *ways, uint item,
-                       local const Quad totals[HEIGHT][ACROSS + 1], local const idx *row_dst)
-{
-#ifdef POCL_DEVICE_ADDRESS_BITS  // pip's PoCL miscompiles the batches
-    FOR(i, 4 * ROWS) {
-        const uint r = (item + i * ITEMS) / WIDTH, c = item % WIDTH;
-        const idx m = tile->top + r, n = tile->left + c;
-        if (r < tile->rows && c < tile->columns)
-            store(a, result_at(a->product, &tile->at, row_dst[r], m, n), SLOT(totals[r], c));
-    }
-#else
-#define BATCH LESSER(4, ROWS)
-#define FIND(i, r, c, run) \
-    const idx m = tile->top + LESSER(r, tile->rows - 1); \
-    const idx n = tile->left + LESSER(c, tile->columns - run); \
-    const Offsets at = result_at(a->product, &tile->at, row_dst[r], m, n); \
-    to[i] = at.of[DST], exists[i] = (r < tile->rows) & (c < tile->columns); \
-    if (SIMULATOR && !exists[i]) continue  // where dst is the bias, it would see a race
-    idx to[4];
-    bool exists[4];
-    if (ways->dst_in_quads) _Pragma("unroll 1") for (uint first = 0; first < ROWS; first += BATCH) {
-        Results results[BATCH];
-        FOR(i, BATCH) {
-            const uint r = item / ACROSS + (first + i) * DOWN, c = item % ACROSS * 4;
-            FIND(i, r, c, 4);
-            results[i] = to_results(a, at, a->product->step, totals[r][c / 4]);
-        }
-        FOR(i, BATCH) if (exists[i]) *(global Results *)(a->dst + to[i]) = results[i];
-    }
-    else _Pragma("unroll 1") for (uint first = 0; first < 4 * ROWS; first += 4) {
-        Result results[4];
-        FOR(i, 4) {
-            const uint e = item + (first + i) * ITEMS;
-            const uint r = ways->dst_down ? e % HEIGHT : e / WIDTH;
-            const uint c = ways->dst_down ? e / HEIGHT : e % WIDTH;
-            FIND(i, r, c, 1);
-            results[i] = to_result(a, SLOT(totals[r], c), at.of[BIAS], SCALE_OF(at));
-        }
-        FOR(i, 4) if (exists[i]) a->dst[to[i]] = results[i];
-    }
-#endif
-}
-
 FOR_GPUS kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx duty,
            global Quad *parts, AFFINITY)
@@ -76,14 +31,11 @@ void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx
     local uint arrived;
     const Arguments a = ARGUMENTS;
     const uint item = get_local_id(0);
-    idx matrix = get_group_id(0);
-    const idx block = duty == MERGE ? 0 : split(&matrix, &blocks), serial = matrix;
+    idx serial = get_group_id(0);
+    const idx block = duty == MERGE ? 0 : split(&serial, &blocks);
     const idx first = block * DOT_BLOCK * TERMS;
-    Tile tile;
-    tile.left = split(&matrix, &across) * WIDTH, tile.top = split(&matrix, &down) * HEIGHT;
-    tile.rows = product.height - tile.top, tile.columns = product.width - tile.left;
-    tile.at = matrix_at(&product, matrix);
-    tile.end = duty == WHOLE ? product.depth : LESSER(first + DOT_BLOCK * TERMS, product.depth);
+    Tile tile = tile_at(&product, serial, &across, &down);
+    if (duty != WHOLE) tile.end = LESSER(first + DOT_BLOCK * TERMS, product.depth);
     const idx steps = duty == MERGE ? 0 : (tile.end - first + STEP * TERMS - 1) / (STEP * TERMS);
 
     Row row[FETCHED_ROWS];

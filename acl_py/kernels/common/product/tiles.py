@@ -9,26 +9,23 @@ from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.exact import DOT_BLOCK
 from acl_py.kernels.common.product.geometry import (
-    DST,
     LHS,
     RHS,
     Family,
     Product,
     is_quantized,
-    names,
     number_size,
     operands,
 )
+from acl_py.kernels.common.product.ways import packed_slots, packing_program, slots_in_row, ways_of
 from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job, Macros, Program
-from acl_py.kernels.core.plan import MAX_ITEMS, Plan, Value
-from acl_py.kernels.core.structs import Fields
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan
 from acl_py.kernels.core.variant import FULL_GROUPS, Variant
-from acl_py.runtime.commands import AFFINITY, MAX_TASKS, Buffer
+from acl_py.runtime.commands import AFFINITY, MAX_TASKS
 from acl_py.validate import Rule, device, function
 
 _SCRATCH_RATIO = 16  # the sums of blocks take at most this many times the operands' bytes
-_REUSES = 1024  # rows that repay packing rhs at each run
 _MERGE_SECONDS = 1.5e-6
 
 
@@ -83,7 +80,7 @@ def tiles(family: Family, name: str, shape: TileShape) -> Variant:
         return {**{macro: int(size) for macro, size in sizes}, **signs}
 
     program = family.program(Path(__file__).with_suffix(".cl"), macros)
-    packing = family.program(Path(__file__).with_name("pack.cl"), lambda job: {}, stores=False)
+    packing = packing_program(family)
 
     def plan(job: Job[Any], plan: Plan) -> None:
         for product in family.products(job.config):
@@ -93,7 +90,7 @@ def tiles(family: Family, name: str, shape: TileShape) -> Variant:
         return sum(_fastest(job, each, shape)[0] for each in family.products(job.config))
 
     def work_items(job: Job[Any], product: Product) -> int:
-        return max(math.prod(_tiles(product, shape)) * shape.items, _slots(job, product) // 2)
+        return max(math.prod(_tiles(product, shape)) * shape.items, packed_slots(job, product) // 2)
 
     @function
     def local_bytes(job: Job[Any]) -> int:
@@ -125,21 +122,8 @@ def _launch(
     product: Product,
     shape: TileShape,
 ) -> None:
-    is_as_stored = operands(job.config)[LHS].dtype.itemsize * _terms(job) >= 4
-    lhs_in_quads = is_as_stored and product.in_runs(job, LHS, 4 * _terms(job))
-    rhs: Value | None = None
-    pitch, (_, blocks) = 0, _fastest(job, product, shape)
-    must_pack = bool(product.taps) or is_quantized(job.config)
-    is_reused = names(job.config)[RHS] in job.constants or product.height >= _REUSES
-    if is_as_stored and not must_pack and product.in_runs(job, RHS, 4):
-        pitch = product.regions[RHS].strides[-2]
-    elif must_pack or (is_as_stored and is_reused):
-        pitch = round_up(product.width, 4)
-        product, rhs = _packed(job, plan, packing, product, pitch)
-    lhs_down, rhs_down, dst_down = map(product.runs_down, (LHS, RHS, DST))
-    lhs_in_words = product.regions[LHS].strides[-1] == 1 and job.aligned(names(job.config)[LHS])
-    dst_in_quads = product.in_runs(job, DST, 4)
-    ways = Fields(lhs_in_quads, lhs_in_words, lhs_down, pitch, rhs_down, dst_in_quads, dst_down)
+    _, blocks = _fastest(job, product, shape)
+    product, rhs, ways = ways_of(job, plan, packing, product)
     *sides, _ = counts = _tiles(product, shape)
     arguments = *product.arguments(job, plan, rhs), ways, *map(Divisor, (*sides, blocks))
     count, parts, duties = math.prod(counts), None, [_Duty.WHOLE]
@@ -150,33 +134,6 @@ def _launch(
         items = count * (1 if duty == _Duty.MERGE else blocks) * shape.items
         counters = AFFINITY if duty == _Duty.SPLIT_AND_MERGE else None
         plan.launch(program, "tiles", items, *arguments, duty, parts, counters, group=shape.items)
-
-
-def _terms(job: Job[Any]) -> int:
-    """In a slot."""
-    return 4 if is_quantized(job.config) else 1
-
-
-def _depth(job: Job[Any], product: Product) -> int:
-    return ceildiv(product.depth, _terms(job))
-
-
-def _slots(job: Job[Any], product: Product) -> int:
-    """Of a packed rhs."""
-    return product.rhs_alone().count * _depth(job, product) * round_up(product.width, 4)
-
-
-def _packed(
-    job: Job[Any], plan: Plan, program: Program, product: Product, pitch: int
-) -> tuple[Product, Value]:
-    rows, slots = _depth(job, product), _slots(job, product)
-
-    def write(plan: Plan, source: Buffer, packed: Buffer) -> None:
-        sides = Divisor(pitch), Divisor(rows or 1)
-        plan.launch(program, "pack", slots, product.rhs_alone().struct(), source, packed, *sides)
-
-    packed = plan.packed(names(job.config)[RHS], max(slots, 1) * number_size(job.config), write)
-    return product.rhs_in_steps(rows * pitch), packed
 
 
 def _tiles(product: Product, shape: TileShape) -> tuple[int, int, int]:
@@ -190,7 +147,7 @@ def _parts_bytes(job: Job[Any], product: Product, shape: TileShape, blocks: int)
 
 def _fastest(job: Job[Any], product: Product, shape: TileShape) -> tuple[float, int]:
     """Its seconds, and the number of work-groups that then share a tile's terms."""
-    depth, count = _depth(job, product), math.prod(_tiles(product, shape))
+    depth, count = slots_in_row(job, product), math.prod(_tiles(product, shape))
 
     def seconds(blocks: int) -> float:
         slots = round_up(DOT_BLOCK if blocks > 1 else depth, shape.step) + shape.step
