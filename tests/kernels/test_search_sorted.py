@@ -169,11 +169,22 @@ def test_dense_values_are_searched_in_batches_of_neighbours(dtype, length, value
     check_config(config, variant="tiles")
 
 
+def test_the_tiles_of_a_long_row_are_whole_waves(monkeypatch):
+    device = acl.Device.default()
+    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, compute_units=1, ptx=0))
+    random = np.random.default_rng(0)
+    arrays = np.sort(random.standard_normal(100, "float32")), random.standard_normal(20_001, "f")
+    kernel = SearchSortedKernel.configure(*(info(each.size) for each in arrays))
+    (launch,) = kernel.with_variant("tiles").explain().launches
+    assert launch.global_size == (2 * 2048,)
+    assert_finds("tiles", *arrays)
+
+
 SPREADS = {
     "even": lambda random, n: random.uniform(-1e9, 1e9, n),
     "dense": lambda random, n: random.permutation(n) + 2.0**23,
     "skewed": lambda random, n: random.lognormal(20, 3, n),
-    "clustered": lambda random, n: random.integers(0, 3000, n) * 1e7 + random.normal(0, 3000, n),
+    "clustered": lambda random, n: random.integers(0, 1500, n) * 2e7 + random.normal(0, 3000, n),
     "nested": lambda random, n: random.integers(0, 14, (n, 4)) @ [1e10, 1e7, 3e3, 1],
     "repeated": lambda random, n: random.integers(-2000, 2000, n) * 1e6,
     "constant": lambda random, n: np.full(n, 7.0),
@@ -232,13 +243,13 @@ def test_with_64_bit_offsets_and_an_odd_work_group(variant):
 
 @each_variant
 @each_key_size
-@pytest.mark.parametrize("length", [5, 1000, 30_000])
+@pytest.mark.parametrize("length", [5, 1000, 60_000])
 def test_an_unsorted_sequence_gives_repeatable_positions_in_range(variant, dtype, length):
     random = np.random.default_rng(length)
     noise, values = (np.frombuffer(random.bytes(8 * n), dtype)[:n] for n in (length, 5000))
     nearly = np.where(random.random(length) < 0.02, noise, np.sort(noise))
     clustered = np.where(
-        random.random(length) < 0.02, noise, np.sort(noise[:1500]).repeat(20)[:length]
+        random.random(length) < 0.02, noise, np.sort(noise[:1500]).repeat(40)[:length]
     )
     for sequence in (noise, np.sort(noise)[::-1], nearly, clustered):
         found = search(variant, sequence, values)

@@ -68,6 +68,11 @@ class Walk:
         strides = (stride for axis in self.axes for stride in axis.strides)
         return not any(offset % width for offset in (*self.starts, *strides))
 
+    def in_runs(self, run: int) -> bool:
+        """Whether it steps through neighbours in each operand, from a multiple of `run`."""
+        is_dense = self.linear and set(self.axes[0].strides) == {1}
+        return is_dense and not any(start % run for start in self.starts)
+
     def words(self, wide: bool) -> list[int]:
         outermost, *inner = self.axes
         unused = [Axis(1, self.starts)] * (MAX_INNER_AXES - len(inner))

@@ -15,7 +15,10 @@ typedef uint key;
 
 INLINE key key_of(bits x)
 {
-#if KIND == FLOAT
+#if KIND == FLOAT && SIZE == 4 && PTX >= 80  // the sum leaves one zero, and the maximum 0x7fffffff
+    asm("add.rn.f32 %0, %0, 0f00000000; max.NaN.f32 %0, %0, 0fff800000;" : "+r"(x));
+    return x ^ ((int)x >> 31 | SIGN_BIT);
+#elif KIND == FLOAT
     const bits magnitude = x & ~SIGN_BIT;
     const bits number = x & SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
     return is_nan(x) ? SIGN_BIT + INFINITY_BITS + 1 : number;
@@ -27,10 +30,10 @@ INLINE key key_of(bits x)
 // A position is the number of keys below the value's bound, so one search serves both sides.
 INLINE key bound_of(bits value, idx right) { return key_of(value) + (key)right; }
 
-// Only the bound of the largest 32-bit or 64-bit integer wraps around. No element is above that.
+// Only the bound of a key that is all ones wraps around. No element is above that.
 INLINE bool is_past_all(key bound, idx right)
 {
-    return KIND != FLOAT && SIZE >= 4 && right && bound == 0;
+    return (KIND != FLOAT || PTX) && SIZE >= 4 && right && bound == 0;
 }
 
 // One step of bisection, in a row whose elements are `step` apart from offset `start`. The position

@@ -14,10 +14,11 @@
 // monotone in the bound whatever the data, so clusters never overlap and a record has one writer.
 
 #include "../include/local_tree.cl"
+#include "once.cl"
 #include "prefetch.cl"
 
 #define SEGMENTS (1 << DEPTH)
-#define OVERFULL 16  // elements in a bucket that is cut again, with a record for every NESTED
+#define OVERFULL 32  // elements in a bucket that is cut again, with a record for every NESTED
 
 // A prefix is a byte whose top bit is spare, so that one subtraction compares four of them.
 #define SLOTS 12
@@ -89,7 +90,8 @@ INLINE idx nested_at(idx count, idx row, idx length, idx position)
     return count + (row * length + position) / NESTED;
 }
 
-// A work-item writes the record of a bucket, and then its work-group shares the nested ones.
+// A work-item writes the record of a bucket, and then its work-group shares the nested ones. The
+// last of a work-group only finds where the bucket before its own ends, and the next one repeats it.
 //
 // A segment serves the bounds above its first key, up to and including the next segment's. Each
 // row's part of the three tables is in the order of its tree.
@@ -98,51 +100,51 @@ kernel void build_index(global const bits *restrict sequence, idx length, idx st
                         global uchar *restrict widths, global uint4 *restrict records)
 {
     // One atomic both numbers a cluster, in the tally's low bits, and sums the records before it.
-    local uint tally;
+    local uint tally, firsts[GROUP];
     local struct { Cut cut; uint row, first, end, before; } clusters[GROUP];
-    if (get_local_id(0) == 0) tally = 0;
+    const uint me = get_local_id(0);
+    const idx i = get_group_id(0) * (GROUP - 1) + me;
+    idx segment = min(i, count - 1);
+    const idx bucket = split(&segment, &room), number = segment / SEGMENTS;
+    const Row row = {sequence, locate(&rows, number).of[0], step};
+    const idx begin = min(reversed(segment, DEPTH) * run, length - 1);
+    const idx end = min(begin + run, length - 1);
+    // Together, a segment's work-items fetch all of it before their bisections need it.
+    const idx share = min(begin + bucket * (divide(run, &room) + 1), end);
+    PREFETCH(sequence + (idx)(row.start + share * step));
+    const key high = key_at(row, end);
+    const Cut cut = cut_of(key_at(row, begin), high, room.value);
+    const bool is_used = cut.low < high && bucket <= cut.buckets;
+    const key lowest = bucket < cut.buckets ? lowest_in(cut, bucket) : high;
+    const idx first = firsts[me] = is_used ? position_within(row, begin, end, lowest) : end;
+    if (me == 0) tally = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const idx i = get_global_id(0), segment = divide(i, &room), bucket = i - segment * room.value;
-    if (i < count) {
-        const idx number = segment / SEGMENTS;
-        const Row row = {sequence, locate(&rows, number).of[0], step};
-        const idx begin = min(reversed(segment, DEPTH) * run, length - 1);
-        const idx end = min(begin + run, length - 1);
-        // Together, a segment's work-items fetch all of it before their bisections need it.
-        const idx share = min(begin + bucket * (run / room.value + 1), end);
-        PREFETCH(sequence + (idx)(row.start + share * step));
-        const key high = key_at(row, end);
-        const Cut cut = cut_of(key_at(row, begin), high, room.value);
-        if (bucket == 0) {
-            edges[segment] = cut.low;
-            widths[segment] = cut.width;
-        }
-        if (cut.low < high && bucket <= cut.buckets) {
-            const key lowest = bucket < cut.buckets ? lowest_in(cut, bucket) : high;
-            const key above = bucket + 1 < cut.buckets ? lowest_in(cut, bucket + 1) : high;
-            const idx first = position_within(row, begin, end, lowest);
-            const bool many = key_at(row, min(first + OVERFULL - 1, end)) < above;
-            const idx next = many ? position_within(row, begin, end, above) : first;
-            if (next - first < OVERFULL) {
-                records[i] = record_of(row, first, end, lowest, cut.width);
-            } else {
-                const Cut finer =
-                    cut_of(key_at(row, first), key_at(row, next - 1), (next - first) / NESTED);
-                records[i] = overfull_record(first, finer);
-                const uint taken = atomic_add(&tally, (finer.buckets + 1) * 2 * GROUP + 1);
-                const uint cluster = taken % (2 * GROUP);
-                clusters[cluster].cut = finer;
-                clusters[cluster].row = number;
-                clusters[cluster].first = first;
-                clusters[cluster].end = next;
-                clusters[cluster].before = taken / (2 * GROUP);
-            }
+    const bool writes = me < GROUP - 1 && i < count;
+    if (writes && bucket == 0) {
+        edges[segment] = cut.low;
+        widths[segment] = cut.width;
+    }
+    if (writes && is_used) {
+        const idx next = bucket < cut.buckets ? firsts[me + 1] : first;
+        if (next - first < OVERFULL) {
+            records[i] = record_of(row, first, end, lowest, cut.width);
+        } else {
+            const Cut finer =
+                cut_of(key_at(row, first), key_at(row, next - 1), (next - first) / NESTED);
+            records[i] = overfull_record(first, finer);
+            const uint taken = atomic_add(&tally, (finer.buckets + 1) * 2 * GROUP + 1);
+            const uint cluster = taken % (2 * GROUP);
+            clusters[cluster].cut = finer;
+            clusters[cluster].row = number;
+            clusters[cluster].first = first;
+            clusters[cluster].end = next;
+            clusters[cluster].before = taken / (2 * GROUP);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint task = get_local_id(0); task < tally / (2 * GROUP); task += GROUP) {
+    for (uint task = me; task < tally / (2 * GROUP); task += GROUP) {
         uint cluster = 0;
         for (uint jump = GROUP / 2; jump; jump /= 2)
             if (cluster + jump < tally % (2 * GROUP) && clusters[cluster + jump].before <= task)
@@ -187,6 +189,18 @@ INLINE idx find(Row row, idx number, idx length, key bound, global const uint4 *
     return position_within(row, least, clamp(most, least, length), bound);
 }
 
+// As `read_once`, so that the index stays in the cache.
+INLINE void put_once(global void *dst, idx at, uint position, idx int64)
+{
+#if PTX >= 70
+    if (int64) asm volatile(
+        "st.global.cs.v2.b32 [%0], {%1, 0};" : : "l"((global ulong *)dst + at), "r"(position));
+    else asm volatile("st.global.cs.b32 [%0], %1;" : : "l"((global uint *)dst + at), "r"(position));
+#else
+    put(dst, at, position, int64);
+#endif
+}
+
 // Each row has `row_groups` work-groups.
 kernel void look_up(global const bits *restrict sequence, global const bits *restrict values,
                     global void *restrict dst, idx length, idx step, idx right, idx int64,
@@ -214,7 +228,7 @@ kernel void look_up(global const bits *restrict sequence, global const bits *res
         const key bound = bound_of(next, right);
         const idx to = at.of[DST];
         at = locate(&walk, i += stride);
-        if (i < end) next = values[at.of[VALUES]];
+        if (i < end) next = read_once(values + at.of[VALUES]);
 
         idx position = bound > lowest || is_past_all(bound, right) ? length : 0;
         if (bound > lowest && bound <= highest) {
@@ -225,6 +239,6 @@ kernel void look_up(global const bits *restrict sequence, global const bits *res
             position = find(row, number, length, bound, records, count,
                             (number * SEGMENTS + node) * room, tree[node], width_of[node]);
         }
-        put(dst, to, position, int64);
+        put_once(dst, to, position, int64);
     }
 }

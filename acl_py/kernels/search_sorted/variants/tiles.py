@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from acl_py.integers import ceildiv
+from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.core.job import Program
-from acl_py.kernels.core.plan import MAX_ITEMS, Plan, larger_group
+from acl_py.kernels.core.plan import MAX_ITEMS, Plan, larger_group, resident
 from acl_py.kernels.core.variant import Variant
 from acl_py.kernels.search_sorted.costs import LOCAL_STEP, gpu_seconds, probe_bytes
 from acl_py.kernels.search_sorted.geometry import (
@@ -26,7 +26,7 @@ _BATCH = 4  # as in tiles.cl
 _TILE_VALUES = 2048  # what a work-group takes if rows are short
 _TILE_REUSE = 16  # and otherwise, the searches that it aims to make for each sample of its tree
 _LARGE_GROUP = 512
-_SECTOR_BYTES = 32
+_SECTOR_BYTES = _WARP = 32
 
 
 def _tiling(job: SearchJob, shape: SearchGeometry) -> tuple[Tree, int, int]:
@@ -40,7 +40,15 @@ def _tiling(job: SearchJob, shape: SearchGeometry) -> tuple[Tree, int, int]:
     fills_device = shape.count // (4 * job.device.compute_units * _TILE_VALUES) or 1
     widest = min(fills_device * _TILE_VALUES, shape.per_row)
     tree = Tree.over(shape.length, min(widest, room // rows))
-    return tree, min(max(_TILE_VALUES, _TILE_REUSE << tree.depth), widest), rows
+    span = min(max(_TILE_VALUES, _TILE_REUSE << tree.depth), widest)
+    wave = max(1, resident(job, MAX_ITEMS) // _group(job, span))
+    if (tiles := ceildiv(shape.count, span)) > wave:  # so that the last wave is full
+        span = min(span, round_up(ceildiv(shape.count, round_up(tiles, wave)), _WARP * _BATCH))
+    return tree, span, rows
+
+
+def _group(job: SearchJob, span: int) -> int:
+    return larger_group(job, _LARGE_GROUP) if span >= 4 * _TILE_VALUES else job.group
 
 
 def _plan(job: SearchJob, plan: Plan) -> None:
@@ -48,17 +56,15 @@ def _plan(job: SearchJob, plan: Plan) -> None:
     tree, span, rows = _tiling(job, shape)
     work = (*shape.arguments(plan, shape.walk()), shape.count, shape.rows, Divisor(shape.per_row))
     tiles, trees = ceildiv(shape.count, span), plan.local(rows * shape.key_size << tree.depth)
-    group = larger_group(job, _LARGE_GROUP) if span >= 4 * _TILE_VALUES else job.group
+    group = _group(job, span)
     is_dense = tree.run == 1 and tiles * group <= MAX_ITEMS and _is_in_batches(job, shape)
     kernel, group = ("dense_tiles", group) if is_dense else ("tiles", job.group)
     plan.launch(_PROGRAM, kernel, tiles * group, *work, *tree, span, tiles, trees, group=group)
 
 
 def _is_in_batches(job: SearchJob, shape: SearchGeometry) -> bool:
-    walk = shape.walk()
-    edges = (*walk.starts, shape.per_row * (shape.row_count > 1))
-    is_aligned = job.aligned("values", "dst", to=8 * _BATCH) and not any(n % _BATCH for n in edges)
-    return is_aligned and walk.linear and walk.axes[0].strides == (1, 1)
+    is_whole = shape.row_count == 1 or shape.per_row % _BATCH == 0
+    return is_whole and shape.walk().in_runs(_BATCH) and job.aligned("values", "dst", to=8 * _BATCH)
 
 
 def _cost(job: SearchJob) -> float:
