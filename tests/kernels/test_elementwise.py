@@ -130,6 +130,14 @@ def test_a_work_item_takes_several_rows_once_the_device_is_full(shapes, monkeypa
     assert kernel.explain().launches[0].global_size[0] < kernel.config.dst.size / 16 / 2
 
 
+@pytest.mark.parametrize("width", [4099, 4104, 4224])
+def test_long_rows_are_cut_where_a_cache_line_begins(width, monkeypatch):
+    monkeypatch.setattr("acl_py.kernels.core.plan._ITEMS_PER_UNIT", 16)
+    inputs = (TensorInfo(shape, "float16", offset=1) for shape in ((300, width), (width,)))
+    config = Comparison(*inputs, TensorInfo((300, width), "bool", offset=77))
+    check_config(config, variant="packs")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_rules_refuse_what_the_reference_does(kind):

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from acl_py.integers import ceildiv
+from acl_py.integers import ceildiv, round_up
 from acl_py.kernels.common.addressing import Divisor, Walk
 from acl_py.kernels.common.elementwise.planes import Planes, walk_over
 from acl_py.kernels.core.job import GROUP, Job, Macros, Program
@@ -17,9 +17,10 @@ from acl_py.kernels.core.variant import FULL_GROUPS, Prelude, Variant, job
 from acl_py.validate import Rule, device, function
 
 _VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes.cl's Lanes
-_DEPTH, _OUTER_DEPTH = 4, 16  # rows for a work-item, and where no input is as large as dst
+_DEPTH, _OUTER_DEPTH = 4, 8  # rows for a work-item, and where no input is as large as dst
 _DENSE_DEPTH = 2  # DEPTH in packs.cl
 _FOLD = 1024  # packs in each row that a long lone row is cut into
+_LINE, _LONG_ROW = 8, 256  # packs: a row so long is worth cutting where a cache line begins
 _WARP = 32
 _TILE = (16, 16)  # squares across and down
 _LOCAL_SIDE = 64  # SIDE in local_tiles.cl
@@ -185,10 +186,6 @@ class Elementwise:
             self._general, "general", walk.count, *self._operands(job, plan), walk, walk.count
         )
 
-    def _packs_in_row(self, job: Job[Any], planes: Planes) -> int:
-        pack = self._pack(job)
-        return ceildiv(planes.row.size + (0 if planes.begin_at(pack) else pack - 1), pack)
-
     def _cost_packs(self, job: Job[Any]) -> float:
         planes, pack = self._planes(job), self._pack(job)
         # The packs at the ends of a ragged row move an element at a time.
@@ -229,13 +226,15 @@ class Elementwise:
             return
         if depth > 1 and planes.row.size == planes.count >= _FOLD * pack:
             planes, rest = planes.folded(_FOLD * pack), planes.count % (_FOLD * pack)
-        across, height = self._packs_in_row(job, planes), planes.column.size
-        period = pack // math.gcd(pack, planes.column.strides[0])
+        align = pack * (_LINE if planes.row.size >= _LONG_ROW * pack and depth <= _DEPTH else 1)
+        reach = planes.row.size + (0 if planes.begin_at(align) else align - 1)
+        across, height = round_up(reach, align) // pack, planes.column.size
+        period = align // math.gcd(align, planes.column.strides[0])
         depth = _even_part(ceildiv(height, period), depth)
         period = period if depth > 1 else 1
         down = ceildiv(height, depth * period) * period + (rest > 0)
         count = across * down * planes.outer.count
-        arguments = (planes, Divisor(across), Divisor(down), depth, period, rest, count)
+        arguments = (planes, Divisor(across), Divisor(down), align, depth, period, rest, count)
         plan.launch(self._packs, "packs", count, *self._operands(job, plan), *arguments)
 
     def _cost_tiles(self, job: Job[Any]) -> float:

@@ -2,12 +2,12 @@
 
 #include "prefetch.cl"
 
-// Packs begin where dst is aligned, so the first and the last of a row may stick out of it. A
-// work-item takes one from each of `depth` rows. Those are `period` apart, a power of two after
-// which dst's alignment repeats, so that an input which is the same for all rows is loaded once.
-// If `rest` is not 0, one more row of that length follows the others.
-kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx depth, idx period,
-                  idx rest, idx count)
+// A row's packs begin where dst's offset is a multiple of `align`, so those at its ends may stick
+// out of it. A work-item takes one from each of `depth` rows. Those are `period` apart, a power of
+// two after which dst's alignment repeats, so that an input which is the same for all rows is loaded
+// once. If `rest` is not 0, one more row of that length follows the others.
+kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx align, idx depth,
+                  idx period, idx rest, idx count)
 {
     FOR_EACH(i, count) {
         idx plane = i;
@@ -17,11 +17,11 @@ kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx dept
         idx end = min(top + depth * period, planes.height);
         if (band == (idx)-1) top = planes.height, end = top + 1, width = rest;
         Offsets at = place(&planes, plane, top, nominal);
-        const idx back = planes.step[0] == 1 ? at.of[0] % PACK : 0;
-        if (nominal >= width + back) continue;
+        const idx back = planes.step[0] == 1 ? (at.of[0] - nominal) & (align - 1) : 0;
+        if (nominal + PACK <= back || nominal >= width + back) continue;
         const idx left = width + back - nominal;
-        const int low = nominal ? 0 : back, high = min(left, (idx)PACK);
-        const bool margins = nominal >= 2 * PACK && left >= 2 * PACK;
+        const int low = max(back, nominal) - nominal, high = min(left, (idx)PACK);
+        const bool margins = nominal >= back + PACK && left >= 2 * PACK;
         UNROLL for (int o = 0; o < OPERANDS; o++) at.of[o] -= back * planes.step[o];
         Lanes x[4];
         for (idx row = top; row < end; row += period) {
