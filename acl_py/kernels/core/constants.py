@@ -35,15 +35,13 @@ class Constants:
         self.given = {name: (tensor, tensor._memory.last_write) for name, tensor in tensors.items()}
         self._packed = weakref.WeakValueDictionary[Packed, Memory]()
 
-    def among(self, tensors: Mapping[str, Tensor]) -> frozenset[str]:
+    def unwritten(self) -> list[str]:
         """Those that still hold their values. Writes through a pyopencl array cannot be seen."""
-        return frozenset(
+        return [
             name
             for name, (tensor, write) in self.given.items()
-            if tensors.get(name) is tensor
-            and tensor._memory.last_write is write
-            and tensor._memory.events is None
-        )
+            if tensor._memory.last_write is write and tensor._memory.events is None
+        ]
 
     def pack(self, packed: Packed) -> Memory:
         """Plans that pack alike share the memory. It is filled on return, for use on any queue."""

@@ -54,7 +54,7 @@ class Dispatcher:
         self._constants, self._choice = constants, choice or Choice()
         self._schema, self._names = config.schema(), tuple(config.operands)
         self._has_gaps = self._names != self._schema.operands
-        known = constants.among({name: tensor for name, (tensor, _) in constants.given.items()})
+        known = frozenset(constants.unwritten())
         shared = {} if shared is None else shared
         if like := shared.get(call := (kind, config, self._choice, known)):
             self.configured = like.packing(constants.pack)
@@ -77,21 +77,22 @@ class Dispatcher:
         queue: cl.CommandQueue | None,
         wait_for: Iterable[cl.Event] | None,
     ) -> cl.Event:
-        if self._has_gaps:
-            tensors = self._without_gaps(tensors)
-        call: list[Any] = [window, self._known(tensors) if self._constants.given else None]
+        call: list[Any] = [window, self._constants.given and self._constants.unwritten()]
         memories = []
         try:
             for tensor in tensors:
-                call.append(tensor._serial)
-                memories.append(tensor._memory)
+                if tensor is None:
+                    call.append(None)
+                else:
+                    call.append(tensor._serial)
+                    memories.append(tensor._memory)
         except AttributeError:
-            self._check_types(tensors, window)
+            self._check_types(self._without_gaps(tensors), window)
         # A Tensor never changes, so the checks of the latest call hold for a repeat of it.
         latest, prepared = self._latest
         if call != latest:
             prepared = self.prepare(tensors, window)
-            self._check_placement(tensors, prepared.config)
+            self._check_placement(self._without_gaps(tensors), prepared.config)
             latest, self._latest = call, (call, prepared)
         target = self.device._queue if queue is None else self._queue_for(queue, prepared.config)
         waits = () if wait_for is None else _events(wait_for)
@@ -100,13 +101,13 @@ class Dispatcher:
             target.run(prepared.guard, memories, latest, waits, result=flag).wait()
             if flag[0]:
                 assert self._kind.guard is not None
-                readers = {name: t.numpy for name, t in zip(self._names, tensors, strict=True)}
+                named = zip(self._names, self._without_gaps(tensors), strict=True)
+                readers = {name: tensor.numpy for name, tensor in named}
                 raise self._kind.guard.error(prepared.config, readers)
         return target.run(prepared.work, memories, latest, waits)
 
     def prepare(self, tensors: Sequence[Any], window: Window | None) -> Prepared:
-        if self._has_gaps:
-            tensors = self._without_gaps(tensors)
+        tensors = self._without_gaps(tensors)
         known = self._known(tensors) if self._constants.given else _NONE
         try:
             key = (window, known, *[(tensor._info, tensor._memory.alignment) for tensor in tensors])
@@ -122,13 +123,14 @@ class Dispatcher:
 
     def _without_gaps(self, tensors: Sequence[Any]) -> Sequence[Any]:
         """Without the None that may stand for each optional input that was not configured."""
-        if len(tensors) != len(self._schema.operands):
+        if not self._has_gaps or len(tensors) != len(self._schema.operands):
             return tensors
         pairs = zip(self._schema.operands, tensors, strict=True)
         return [tensor for name, tensor in pairs if tensor is not None or name in self._names]
 
     def _known(self, tensors: Sequence[Tensor]) -> frozenset[str]:
-        return self._constants.among(dict(zip(self._names, tensors, strict=False)))
+        named, given = dict(zip(self._names, tensors, strict=False)), self._constants.given
+        return frozenset(n for n in self._constants.unwritten() if named.get(n) is given[n][0])
 
     def _prepare_anew(
         self, tensors: Sequence[Tensor], window: Window | None, known: frozenset[str]
