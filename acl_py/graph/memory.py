@@ -1,12 +1,11 @@
 """Memory planning: buffers that are never in use together share addresses."""
 
-import functools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from acl_py.graph.steps import Step, Storage, View
+from acl_py.graph.steps import Step, Storage, rehomed
 from acl_py.integers import round_up
 from acl_py.tensor_info import TensorInfo
 
@@ -47,19 +46,9 @@ def planned(steps: Sequence[Step], inner: Collection[Storage], largest: int) -> 
     offsets, nbytes = place([*lives.values()], chunk)
     sizes = (min(chunk, nbytes - start) for start in range(0, nbytes, chunk))
     chunks = [Storage(TensorInfo((size,), "uint8")) for size in sizes]
-    homes = {storage: divmod(at, chunk) for storage, at in zip(lives, offsets, strict=True)}
-    views = {}
-    for storage, info in {view for step in steps for view in step.views.values()}:
-        if storage in homes:
-            number, start = homes[storage]
-            offset = info.offset + start // info.dtype.itemsize
-            views[View(storage, info)] = View(chunks[number], _at(info, offset))
-    return Planned([s.moved(views) for s in steps], chunks, largest_live_set([*lives.values()]))
-
-
-@functools.lru_cache(maxsize=1024)  # layers repeat, and so do their places
-def _at(info: TensorInfo, offset: int) -> TensorInfo:
-    return info.replace(offset=offset)
+    starts = zip(lives, offsets, strict=True)
+    homes = {storage: (chunks[at // chunk], at % chunk) for storage, at in starts}
+    return Planned(rehomed(steps, homes), chunks, largest_live_set([*lives.values()]))
 
 
 def largest_live_set(buffers: Sequence[Lifetime]) -> int:

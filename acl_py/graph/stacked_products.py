@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from acl_py.graph.chained_products import ChainedMatMulKernel
-from acl_py.graph.steps import Step, Storage, View
+from acl_py.graph.steps import Step, Storage, View, rehomed
 from acl_py.kernels.common.links import OPERATIONS
 from acl_py.kernels.matmul import MatMulKernel
 from acl_py.tensor_info import TensorInfo
@@ -44,17 +44,7 @@ def with_stacked_products(
             replaced |= {part: [whole] * (part is parts[0]) for part in parts}
             for at, part in enumerate(parts):
                 homes[part.storages["dst"]] = whole.storages["dst"], at * part.config.dst.nbytes
-
-    def rehomed(step: Step) -> Step:
-        moves = {}
-        for storage, info in step.views.values():
-            if storage in homes:
-                home, start = homes[storage]
-                offset = info.offset + start // info.dtype.itemsize
-                moves[View(storage, info)] = View(home, info.replace(offset=offset))
-        return step.moved(moves)
-
-    return [rehomed(each) for step in steps for each in replaced.get(step, [step])]
+    return rehomed([each for step in steps for each in replaced.get(step, [step])], homes)
 
 
 def _factor(step: Step) -> float | None:

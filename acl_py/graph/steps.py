@@ -1,5 +1,6 @@
 """A graph is a list of steps. All writes of a buffer come before any other step reads it."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -81,6 +82,22 @@ class Step:
         config = self.config.replace(**{name: view.info for name, view in views.items()})
         storages = {**self.storages, **{name: view.storage for name, view in views.items()}}
         return Step(self.kind, config, storages, self.origins)
+
+
+def rehomed(steps: Sequence[Step], homes: Mapping[Storage, tuple[Storage, int]]) -> list[Step]:
+    """With those buffers as parts of others, each from a number of bytes on."""
+    views = {}
+    for storage, info in {view for step in steps for view in step.views.values()}:
+        if storage in homes:
+            home, start = homes[storage]
+            offset = info.offset + start // info.dtype.itemsize
+            views[View(storage, info)] = View(home, _at(info, offset))
+    return [step.moved(views) for step in steps]
+
+
+@functools.lru_cache(maxsize=1024)  # layers repeat, and so do their places
+def _at(info: TensorInfo, offset: int) -> TensorInfo:
+    return info.replace(offset=offset)
 
 
 def users(steps: Iterable[Step]) -> dict[Storage, list[tuple[Step, View]]]:

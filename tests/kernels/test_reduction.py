@@ -23,7 +23,8 @@ def test_every_variant_adds_in_the_same_order(shape, axes):
 def test_a_work_group_adds_up_a_long_segment(length):
     src = normal(5, length)
     kernel = ReductionKernel.configure(Info.of(src), axes=(1,)).with_variant("teams")
-    assert len(kernel.explain().launches) == 1 + (length > 16_384)
+    launched = [each.kernel for each in kernel.explain().launches]
+    assert launched == ["long_totals"] + ["merge_in_teams"] * (length > 16_384)
     check_variants(ReductionKernel, src, axes=(1,))
 
 

@@ -267,6 +267,11 @@ def _teams_kernel(work: _Launches) -> str:
     return "aligned_teams" if is_whole and is_aligned else "dense_teams"
 
 
+def _long_room(work: _Launches) -> int:
+    """The local memory of long_totals."""
+    return ceildiv(min(work.length, _LONG_SPAN), 16) * 4 * work.stages.value.itemsize
+
+
 def _teams(work: _Launches) -> None:
     walks, team = work.walks, _team_for(work.length)
     if GROUP * _HELD < work.length < _FEW_SEGMENTS * GROUP * _HELD:
@@ -309,15 +314,16 @@ def _teams(work: _Launches) -> None:
         if above is not None:
             merge(stage, above, segments)
 
+    spans = ceildiv(work.length, _LONG_SPAN)
+
     def launch_long(stage: RowStage, partials: Buffer | None) -> None:
-        own = Divisor(spans), work.plan.local(room)
+        own = Divisor(spans), work.plan.local(_long_room(work))
         run("long_totals", work.count * spans, *work.arguments(stage, spans, partials), *own)
 
-    spans = ceildiv(work.length, _LONG_SPAN)
-    room = ceildiv(min(work.length, _LONG_SPAN), 16) * 4 * work.stages.value.itemsize
     is_long = work.length > GROUP * _HELD and work.count * spans * GROUP <= MAX_ITEMS
-    fits = room + _TEAMS_KIB * 1024 <= work.job.device.local_memory
-    if not work.stages.maps and kernel in ("dense_teams", "aligned_teams") and is_long and fits:
+    is_dense_total = not work.stages.maps and kernel in ("dense_teams", "aligned_teams")
+    spare = work.job.device.local_memory - _TEAMS_KIB * 1024
+    if is_dense_total and is_long and _long_room(work) <= spare:
         work.in_stages(spans, launch_long, merge)
     else:
         work.in_stages(segments_of(work.length, team), launch, merge)

@@ -46,11 +46,9 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
 
 
 def _is_in_runs(job: ScatterJob, shape: ScatterGeometry) -> bool:
-    indices, batch = job.config.indices, shape.batch
+    indices = job.config.indices
     is_plain = shape.width == indices.sizes[-1] == 1 and indices.dtype.name in ("int32", "int64")
-    is_dense = batch.linear and batch.axes[0].strides == (1, 1)
-    is_aligned = job.aligned("updates", "indices", to=32) and not any(n % 4 for n in batch.starts)
-    return is_plain and is_dense and is_aligned
+    return is_plain and shape.batch.in_runs(4) and job.aligned("updates", "indices", to=32)
 
 
 def _cost(job: ScatterJob) -> float:

@@ -61,7 +61,7 @@ def _cost(job: ScatterJob) -> float:
 FEW_INDICES = Rule(
     "scatter.variant.index-count",
     product(indices.shape[:-1]) < 2**32,
-    why="it numbers the indices in 32 bits",
+    why="it counts the indices in 32 bits",
 )
 WINNER = Variant(
     name="winner",
