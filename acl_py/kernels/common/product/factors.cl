@@ -18,18 +18,22 @@ INLINE Sums add_products(Sums sum, global const Factor *lhs, long k, Line rhs)
     return sum + (Sums)(PRODUCTS(rhs.lo), PRODUCTS(rhs.hi));
 }
 
-// Terms `k` and `k + 1` of 16 columns that are neighbours, less their zero points.
-INLINE Line load_pairs(const Arguments *a, idx start, idx k, bool has_next, Line zero)
+// The whole pairs of terms from `k` to `end`, of 16 columns that are neighbours, less their zeros.
+INLINE void copy_pairs(const Arguments *a, idx start, idx k, idx end, Line zero,
+                       global Line *restrict to)
 {
     typedef uchar16 __attribute__((aligned(1))) Unaligned;
+    typedef uchar Bytes __attribute__((ext_vector_type(32)));
     typedef short Shorts __attribute__((ext_vector_type(32)));
     const uchar flip = FLIP(a, RHS);
-#define TERMS(k) *(global const Unaligned *)(a->rhs + (idx)(start + term_at(a->product, k).rhs))
-#define LOAD(k) (__builtin_convertvector(TERMS(k) ^ flip, short16) - zeros)
-    const short16 zeros = __builtin_convertvector(zero, short16);
-    Shorts both;
-    both.even = LOAD(k), both.odd = has_next ? LOAD(k + 1) : (short16)0;
-    return AS(Line, both);
+    Shorts zeros;
+    zeros.even = zeros.odd = __builtin_convertvector(zero, short16);
+#define TERMS(k) (global const Unaligned *)(a->rhs + (idx)(start + term_at(a->product, k).rhs))
+    for (; k + 1 < end; k += 2) {
+        Bytes both;
+        both.even = *TERMS(k), both.odd = *TERMS(k + 1);
+        *to++ = AS(Line, __builtin_convertvector(both ^ flip, Shorts) - zeros);
+    }
 }
 
 #else

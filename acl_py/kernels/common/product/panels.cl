@@ -23,16 +23,17 @@ INLINE void copy_panel(const Arguments *a, const Offsets *at, idx left, idx firs
         column[c] = column_at(a, at, LESSER(left + c, p->width - 1));
         zero.lane[c] = column[c].zero;
     }
-    for (idx k = first; k < end; k += PACKING, to++) {
-        const bool is_whole = left + PANEL <= p->width;
+    const bool is_whole = left + PANEL <= p->width;
 #if PACKING == 2
-        if (is_whole && p->step[RHS] == 1)
-            *to = load_pairs(a, column[0].rhs, k, k + 1 < end, zero.whole);
-#else
-        if (is_whole)
+    if (is_whole && p->step[RHS] == 1) {
+        copy_pairs(a, column[0].rhs, first, end, zero.whole, to);
+        to += (end - first) / 2, first += (end - first) & -2;
+    }
+#endif
+    for (idx k = first; k < end; k += PACKING, to++) {
+        if (PACKING == 1 && is_whole)
             *to = load_line(a, RHS, a->rhs + (idx)(column[0].rhs + term_at(p, k).rhs), p->step[RHS],
                             zero.whole);
-#endif
         else EACH(i, PACKING) {
             const Term term = term_at(p, k + i);
             for (int c = 0; c < PANEL; c++)
