@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import acl_py as acl
+from acl_py.graph.chained_products import ChainedMatMulKernel
 from acl_py.graph.steps import View
+from acl_py.kernels.core.variant import find_variant
 from tests.graph.support import Builder
 from tests.graph.test_passes import values
 
@@ -27,8 +29,11 @@ def kernels(graph, *outputs):
     return [step.config.op for step in graph.staged(*outputs)[1]]
 
 
-@pytest.mark.parametrize("rows", [1, 700])
-def test_inputs_lie_as_the_bias_and_as_the_result(rows):
+@pytest.mark.parametrize(("rows", "only"), [(1, None), (700, None), (70, "large_tiles")])
+def test_inputs_lie_as_the_bias_and_as_the_result(rows, only, monkeypatch):
+    if only:
+        variant = find_variant(ChainedMatMulKernel.variants, only)
+        monkeypatch.setattr(ChainedMatMulKernel, "variants", (variant,))
     graph = Builder()
     skip = graph.input(values(rows + 1, 12))
     skip = View(skip.storage, skip.info.view((slice(1, None),)))
