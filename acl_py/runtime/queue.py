@@ -249,8 +249,8 @@ class Queue:
     def _obtain(self, allocator: Any, nbytes: int) -> Any:
         for last_try in (False, True):
             try:
-                held, buffer = self._pool.held_blocks, allocator(nbytes)
-                if self._idle and self._pool.held_blocks != held - 1:  # or else it was the pool's
+                buffer = allocator(nbytes)
+                if self._idle:
                     self._idle.finish()
                 return buffer
             except cl.Error as error:

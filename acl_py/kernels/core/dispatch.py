@@ -77,7 +77,7 @@ class Dispatcher:
         queue: cl.CommandQueue | None,
         wait_for: Iterable[cl.Event] | None,
     ) -> cl.Event:
-        call: list[Any] = [window, self._constants.given and self._constants.unwritten()]
+        call: list[Any] = [window, self._constants.unwritten() if self._constants.given else None]
         memories = []
         try:
             for tensor in tensors:
@@ -88,7 +88,7 @@ class Dispatcher:
                     memories.append(tensor._memory)
         except AttributeError:
             self._check_types(self._without_gaps(tensors), window)
-        # A Tensor never changes, so the checks of the latest call hold for a repeat of it.
+        # Only a Tensor's values change, so a repeat with the same constants needs no checks.
         latest, prepared = self._latest
         if call != latest:
             prepared = self.prepare(tensors, window)

@@ -20,7 +20,7 @@ _VECTOR_BYTES, _LANES_BYTES = 16, 32  # the widest access, and the room in lanes
 _DEPTH, _OUTER_DEPTH = 4, 8  # rows for a work-item, and where no input is as large as dst
 _DENSE_DEPTH = 2  # DEPTH in packs.cl
 _FOLD = 1024  # packs in each row that a long lone row is cut into
-_LINE, _LONG_ROW = 8, 256  # packs: a row so long is worth cutting where a cache line begins
+_ALIGNED_RUN, _LONG_ROW = 8, 256  # packs: a row so long is worth cutting at a GPU's cache lines
 _WARP = 32
 _TILE = (16, 16)  # squares across and down
 _LOCAL_SIDE = 64  # SIDE in local_tiles.cl
@@ -226,7 +226,9 @@ class Elementwise:
             return
         if depth > 1 and planes.row.size == planes.count >= _FOLD * pack:
             planes, rest = planes.folded(_FOLD * pack), planes.count % (_FOLD * pack)
-        align = pack * (_LINE if planes.row.size >= _LONG_ROW * pack and depth <= _DEPTH else 1)
+        # Cutting spreads a work-item's rows, so a deep one would miss the cache for each scalar.
+        is_cut = planes.row.size >= _LONG_ROW * pack and depth <= _DEPTH
+        align = pack * (_ALIGNED_RUN if is_cut else 1)
         reach = planes.row.size + (0 if planes.begin_at(align) else align - 1)
         across, height = round_up(reach, align) // pack, planes.column.size
         period = align // math.gcd(align, planes.column.strides[0])

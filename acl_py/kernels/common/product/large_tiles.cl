@@ -40,8 +40,7 @@ INLINE Share share_of(const Arguments *a, const Tile *tile, uint item, local Sta
             : (tile->left + LESSER(own + i * APART, tile->columns - 1)) * p->step[RHS];
         share.column[i] = a->rhs + (idx)(tile->at.of[RHS] + n);
     }
-    share.lhs = (local Slot *)pinned_quad((local Quad *)share.lhs);
-    share.rhs = (local Slot *)pinned_quad((local Quad *)share.rhs);
+    share.lhs = pinned_address(share.lhs), share.rhs = pinned_address(share.rhs);
     return share;
 }
 
@@ -104,13 +103,14 @@ void large_tiles(PRODUCT, Ways ways, Divisor across, Divisor down)
     const Tile tile = tile_at(&product, get_group_id(0), &across, &down);
     const Share share = share_of(&a, &tile, item, memory.stage);
     FOR(i, STAGES - 1) fetch(&product, &ways, &share, i * STEP, item, i * STAGE_QUADS);
-    if (item < HEIGHT) row_dst[item] = row_at(&a, &tile.at, tile.top + LESSER(item, tile.rows - 1)).dst;
+    if (item < HEIGHT)
+        row_dst[item] = row_at(&a, &tile.at, tile.top + LESSER(item, tile.rows - 1)).dst;
 
     // 32 neighbours take 8 places down and 4 across, in the order that suits local memory's banks.
     const uint x = item / 32 % (ACROSS / 8) * 4 + item % 2 + item / 4 % 2 * 2;
     const uint y = item / (4 * ACROSS) * 8 + item / 2 % 2 + item / 8 % 4 * 2;
-    local const Quad *own_lhs = pinned_quad(&memory.stage->lhs[0][y]);
-    local const Quad *own_rhs = pinned_quad(&memory.stage->rhs[0][x]);
+    local const Quad *own_lhs = pinned_address(&memory.stage->lhs[0][y]);
+    local const Quad *own_rhs = pinned_address(&memory.stage->rhs[0][x]);
     uint reading = 0, filling = (STAGES - 1) * STAGE_QUADS;
     Quad sum[8][2], total[8][2];
     EACH_QUAD FOR(j, 4) total[i][side].of[j] = 0;

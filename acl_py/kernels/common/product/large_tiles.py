@@ -10,7 +10,7 @@ from acl_py.kernels.common.product.geometry import LHS, RHS, Family, Product
 from acl_py.kernels.common.product.ways import packed_slots, packing_program, rhs_pitch, ways_of
 from acl_py.kernels.core.job import Job, Program
 from acl_py.kernels.core.plan import Plan
-from acl_py.kernels.core.variant import FULL_GROUPS, Variant, needs_local_memory
+from acl_py.kernels.core.variant import Variant, needs_local_memory, needs_work_groups
 from acl_py.validate import Operand, Rule
 
 _HEIGHT, _WIDTH, _ITEMS = 64, 128, 128
@@ -46,7 +46,7 @@ def large_tiles(family: Family) -> Variant:
         summary=f"A work-group takes {_HEIGHT} x {_WIDTH} results, and each work-item 8 x 8.",
         programs=(in_terms, in_quads, packing),
         plan=plan,
-        rules=(_WORDS, FULL_GROUPS, needs_local_memory(34), launch),
+        rules=(_WORDS, needs_work_groups(_ITEMS), needs_local_memory(34), launch),
         cost=lambda job: sum(_seconds(job, each) for each in family.products(job.config)),
         suits="gpu",
     )

@@ -32,9 +32,9 @@ INLINE idx pinned(idx x)
     return x;
 }
 
-INLINE local Quad *pinned_quad(local Quad *quad)
+INLINE local void *pinned_address(local void *place)
 {
-    return PTX ? (local Quad *)(size_t)pinned((size_t)quad) : quad;
+    return PTX ? (local void *)(size_t)pinned((size_t)place) : place;
 }
 
 // A few results at a time, so that their biases are loaded together. One that does not exist is

@@ -53,8 +53,8 @@ void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx
     Share share;
     if (HAS_WHOLE_STEPS) share = share_of(&tile, &ways, row, item, memory.stage);
     const idx whole = ways.lhs_in_quads && ways.rhs_pitch ? (tile.end - first) / STEP : 0;
-    local const Quad *own_lhs = pinned_quad(memory.stage->lhs[Y_OF(item)]);
-    local const Quad *own_rhs = pinned_quad(&memory.stage->rhs[0][X_OF(item)]);
+    local const Quad *own_lhs = pinned_address(memory.stage->lhs[Y_OF(item)]);
+    local const Quad *own_rhs = pinned_address(&memory.stage->rhs[0][X_OF(item)]);
     uint stage = 0;
     _Pragma("unroll 1") for (idx step = 0; step < steps + STAGES - 1; step++) {
         await_copies(STAGES - 2);

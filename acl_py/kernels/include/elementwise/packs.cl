@@ -2,10 +2,10 @@
 
 #include "prefetch.cl"
 
-// A row's packs begin where dst's offset is a multiple of `align`, so those at its ends may stick
-// out of it. A work-item takes one from each of `depth` rows. Those are `period` apart, a power of
-// two after which dst's alignment repeats, so that an input which is the same for all rows is loaded
-// once. If `rest` is not 0, one more row of that length follows the others.
+// A row's packs begin where dst's offset is a multiple of `align`, so some at its ends may lie
+// partly or wholly outside it. A work-item takes one from each of `depth` rows. Those are `period`
+// apart, a power of two after which dst's alignment repeats, so that an input which is the same for
+// all rows is loaded once. If `rest` is not 0, one more row of that length follows the others.
 kernel void packs(BUFFERS, Planes planes, Divisor across, Divisor down, idx align, idx depth,
                   idx period, idx rest, idx count)
 {

@@ -15,7 +15,8 @@ typedef uint key;
 
 INLINE key key_of(bits x)
 {
-#if KIND == FLOAT && SIZE == 4 && PTX >= 80  // the sum leaves one zero, and the maximum 0x7fffffff
+#if KIND == FLOAT && SIZE == 4 && PTX >= 80
+    // The sum turns -0 into +0, and the maximum turns each NaN into the one whose key is all ones.
     asm("add.rn.f32 %0, %0, 0f00000000; max.NaN.f32 %0, %0, 0fff800000;" : "+r"(x));
     return x ^ ((int)x >> 31 | SIGN_BIT);
 #elif KIND == FLOAT
@@ -30,7 +31,7 @@ INLINE key key_of(bits x)
 // A position is the number of keys below the value's bound, so one search serves both sides.
 INLINE key bound_of(bits value, idx right) { return key_of(value) + (key)right; }
 
-// Only the bound of a key that is all ones wraps around. No element is above that.
+// Only the bound of a key of all ones wraps around: the largest integer's, or with PTX a NaN's.
 INLINE bool is_past_all(key bound, idx right)
 {
     return (KIND != FLOAT || PTX) && SIZE >= 4 && right && bound == 0;

@@ -90,8 +90,8 @@ INLINE idx nested_at(idx count, idx row, idx length, idx position)
     return count + (row * length + position) / NESTED;
 }
 
-// A work-item writes the record of a bucket, and then its work-group shares the nested ones. The
-// last of a work-group only finds where the bucket before its own ends, and the next one repeats it.
+// A work-item writes the record of a bucket, and then its work-group shares the nested ones.
+// Work-groups overlap by one bucket: the last work-item only tells its neighbour where to end.
 //
 // A segment serves the bounds above its first key, up to and including the next segment's. Each
 // row's part of the three tables is in the order of its tree.

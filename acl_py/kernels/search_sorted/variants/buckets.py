@@ -45,7 +45,7 @@ def _plan(job: SearchJob, plan: Plan) -> None:
     index: tuple[Value, ...] = (records, *map(plan.scratch, sizes))
     rows = (plan.operand("sorted_sequence"), shape.length, shape.step, shape.rows)
     cuts = (run, Divisor(buckets))
-    building = ceildiv(records, GROUP - 1) * GROUP
+    building = ceildiv(records, GROUP - 1) * GROUP  # work-groups overlap by one record
     plan.launch(_PROGRAM, "build_index", building, *rows, *cuts, *index, group=GROUP)
     # Work-groups stay for many values, to repay loading the tree, and two waves even out the end.
     items = min(shape.per_row, 2 * resident(job, shape.count) // shape.row_count + 1)

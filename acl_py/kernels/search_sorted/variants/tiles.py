@@ -26,7 +26,8 @@ _BATCH = 4  # as in tiles.cl
 _TILE_VALUES = 2048  # what a work-group takes if rows are short
 _TILE_REUSE = 16  # and otherwise, the searches that it aims to make for each sample of its tree
 _LARGE_GROUP = 512
-_SECTOR_BYTES = _WARP = 32
+_SECTOR_BYTES = 32
+_WARP = 32
 
 
 def _tiling(job: SearchJob, shape: SearchGeometry) -> tuple[Tree, int, int]:
