@@ -51,12 +51,14 @@ def test_large_tiles_over_several_tiles_and_blocks(dtype):
     def drawn(*shape):
         return (RANDOM.standard_normal(shape) * 1000).astype(dtype)
 
-    for k, n, step, constant in ((520, 132, 1, False), (261, 131, 1, True), (259, 131, -2, False)):
-        arrays = drawn(2, 70, abs(step) * k), drawn(2, k, n), drawn(2, 70, n)
-        lhs, rhs, dst = map(Tensor.from_numpy, arrays)
-        lhs, rhs = lhs[..., ::step], rhs[:, :: step // abs(step)]
-        expected = MatMulKernel.reference(lhs.numpy(), rhs.numpy(), arrays[2])
-        known = {"rhs": rhs} if constant else {}
+    for k, n, how in ((520, 132, "backwards"), (261, 131, "constant"), (259, 131, "transposed")):
+        lhs, rhs, dst = map(Tensor.from_numpy, (drawn(2, 70, k), drawn(2, k, n), drawn(2, 70, n)))
+        if how == "backwards":
+            lhs, rhs = lhs[:, ::-1], rhs[:, ::-1]
+        if how == "transposed":
+            rhs = Tensor.from_numpy(drawn(2, n, k)).transpose((0, 2, 1))
+        expected = MatMulKernel.reference(lhs.numpy(), rhs.numpy(), dst.numpy())
+        known = {"rhs": rhs} if how == "constant" else {}
         kernel = MatMulKernel.configure(lhs.info, rhs.info, dst.info, dst.info, constants=known)
         kernel.with_variant("large_tiles").run_op(lhs, rhs, dst, dst)
         assert_same_bits(dst.numpy(), expected)

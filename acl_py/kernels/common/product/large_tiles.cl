@@ -1,13 +1,16 @@
 // For GPUs, with terms of 4 bytes. A work-item has 8 x 8 sums, and reads each term's factors from
 // local memory while it multiplies those of the term before. That goes on across the barriers,
 // since so many registers leave few other work-items to run meanwhile.
+//
+// A row's terms are neighbours in lhs, and so are a column's in rhs unless it is RHS_IN_QUADS.
 
 #include "copies.cl"
 #include "tile.cl"
 
-#define STEP 8
-#define STAGES 4
-#define APART (ITEMS / STEP)  // between the rows or columns whose terms a work-item copies
+#define STEP 16
+#define STAGES 3
+#define RUN 8  // terms that neighbouring work-items copy
+#define APART (ITEMS / RUN)  // between the rows or columns whose terms a work-item copies
 #define EACH_QUAD FOR(i, 8) FOR(side, 2)
 
 // The spare quads are against bank conflicts.
@@ -17,20 +20,23 @@ typedef struct { Quad lhs[STEP][HEIGHT / 4 + 1], rhs[STEP][ACROSS + 1]; } Stage;
 #define ADVANCE(stage) stage = stage == (STAGES - 1) * STAGE_QUADS ? 0 : stage + STAGE_QUADS
 
 // What a work-item copies of each step: where to in the first stage, and where from for term 0.
-// A row or a column that does not exist repeats one that does.
+// A row or a column that does not exist repeats one that does, but quads of such columns have no
+// terms: copies of the same quad would wait for each other.
 #define LHS_COPIES (HEIGHT / APART)
-#define RHS_COPIES (RHS_IN_QUADS ? STEP / DOWN : WIDTH / APART)
+#define RHS_COPIES (RHS_IN_QUADS ? RUN / DOWN : WIDTH / APART)
 typedef struct {
     local Slot *lhs, *rhs;
     global const Stored *row[LHS_COPIES], *column[RHS_COPIES];
+    idx rhs_end;
 } Share;
 
 INLINE Share share_of(const Arguments *a, const Tile *tile, uint item, local Stage *stage)
 {
     const Product *p = a->product;
-    const uint term = item % STEP, own = item / STEP, c = item % ACROSS * 4;
+    const uint term = item % RUN, own = item / RUN, c = item % ACROSS * 4;
     Share share = {&SLOT(stage->lhs[term], own), &SLOT(stage->rhs[term], own)};
     if (RHS_IN_QUADS) share.rhs = &SLOT(stage->rhs[item / ACROSS], c);
+    share.rhs_end = c < tile->columns ? p->depth : 0;
     FOR(i, LHS_COPIES) {
         const idx m = tile->top + LESSER(own + i * APART, tile->rows - 1);
         share.row[i] = a->lhs + (idx)(tile->at.of[LHS] + m * p->pitch[LHS]);
@@ -59,16 +65,19 @@ INLINE global const Stored *beyond(global const Stored *from, signed_idx offset)
 INLINE void fetch(const Product *p, const Ways *ways, const Share *share, idx first, uint item,
                   uint stage)
 {
-    local Slot *lhs = share->lhs + 4 * stage, *rhs = share->rhs + 4 * stage;
-    const idx k = first + item % STEP;
-    FOR(i, LHS_COPIES)
-        copy_term(lhs + i * APART, beyond(share->row[i], k * p->step[LHS]), k < p->depth);
-    FOR(i, RHS_COPIES) if (RHS_IN_QUADS) {
-        const idx k = first + item / ACROSS + i * DOWN;
-        copy_quad((local Quad *)rhs + i * DOWN * (ACROSS + 1),
-                  beyond(share->column[i], k * ways->rhs_pitch), k < p->depth);
-    } else {
-        copy_term(rhs + i * APART, beyond(share->column[i], k * p->pitch[RHS]), k < p->depth);
+    FOR(j, STEP / RUN) {
+        local Slot *lhs = share->lhs + 4 * stage + j * RUN * (HEIGHT + 4);
+        local Slot *rhs = share->rhs + 4 * stage + j * RUN * (WIDTH + 4);
+        const idx own = first + item % RUN;
+        const bool exists = own + j * RUN < p->depth;
+        FOR(i, LHS_COPIES) copy_term(lhs + i * APART, beyond(share->row[i], own) + j * RUN, exists);
+        FOR(i, RHS_COPIES) if (RHS_IN_QUADS) {
+            const idx k = first + item / ACROSS + i * DOWN + j * RUN;
+            copy_quad((local Quad *)rhs + i * DOWN * (ACROSS + 1),
+                      beyond(share->column[i], k * ways->rhs_pitch), k < share->rhs_end);
+        } else {
+            copy_term(rhs + i * APART, beyond(share->column[i], own) + j * RUN, exists);
+        }
     }
     end_copies();
 }

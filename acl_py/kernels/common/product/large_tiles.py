@@ -8,14 +8,15 @@ from acl_py.integers import ceildiv
 from acl_py.kernels.common.addressing import Divisor
 from acl_py.kernels.common.product.geometry import LHS, RHS, Family, Product
 from acl_py.kernels.common.product.ways import packed_slots, packing_program, rhs_pitch, ways_of
+from acl_py.kernels.core import variant
 from acl_py.kernels.core.job import Job, Program
 from acl_py.kernels.core.plan import Plan
 from acl_py.kernels.core.variant import Variant, needs_local_memory, needs_work_groups
-from acl_py.validate import Operand, Rule
+from acl_py.validate import Operand, Rule, function
 
 _HEIGHT, _WIDTH, _ITEMS = 64, 128, 128
-_RATE = 186e9  # as in `TileShape`
-_ENDS = 48  # terms that take as long as a tile's start and end
+_RATE = 192e9  # as in `TileShape`
+_ENDS = 52  # terms that take as long as a tile's start and end
 
 _WORDS = Rule(
     "variant.term-size",
@@ -41,12 +42,19 @@ def large_tiles(family: Family) -> Variant:
             plan.launch(chosen, "large_tiles", items, *arguments, group=_ITEMS)
 
     launch = family.fits_a_launch(lambda job, each: max(_items(each), packed_slots(job, each) // 2))
+
+    @function
+    def has_terms_in_runs(job: Job[Any]) -> bool:
+        return all(_in_runs(job, each) for each in family.products(job.config))
+
+    why = "a row's terms must be neighbours in lhs, and rhs transposed, in aligned quads or packed"
+    in_runs = Rule("variant.term-runs", has_terms_in_runs(variant.job), why=why)
     return Variant(
         name="large_tiles",
         summary=f"A work-group takes {_HEIGHT} x {_WIDTH} results, and each work-item 8 x 8.",
         programs=(in_terms, in_quads, packing),
         plan=plan,
-        rules=(_WORDS, needs_work_groups(_ITEMS), needs_local_memory(34), launch),
+        rules=(_WORDS, needs_work_groups(_ITEMS), needs_local_memory(39), in_runs, launch),
         cost=lambda job: sum(_seconds(job, each) for each in family.products(job.config)),
         suits="gpu",
     )
@@ -60,10 +68,13 @@ def _items(product: Product) -> int:
     return product.count * math.prod(_sides(product)) * _ITEMS
 
 
+def _in_runs(job: Job[Any], product: Product) -> bool:
+    lhs, rhs = product.regions[LHS].strides[-1], product.regions[RHS].strides[-2]
+    return product.depth < 2 or (lhs == 1 and (rhs == 1 or bool(rhs_pitch(job, product)[0])))
+
+
 def _seconds(job: Job[Any], product: Product) -> float:
-    """It is at its best only with copies in the background, along the terms or in quads."""
-    is_rhs_direct = rhs_pitch(job, product)[0] or product.runs_down(RHS)
-    if job.device.ptx < 80 or product.runs_down(LHS) or not is_rhs_direct:
+    if job.device.ptx < 80:  # it needs copies in the background
         return math.inf
     groups = ceildiv(_items(product) // _ITEMS, job.device.compute_units)
     return job.seconds() + (product.depth + _ENDS) * groups * _HEIGHT * _WIDTH / _RATE

@@ -24,7 +24,7 @@ INLINE bool is_last(global uint *counter, uint groups, local uint *arrived)
 
 FOR_GPUS kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx duty,
-           global Quad *parts, AFFINITY)
+           idx stagger, global Quad *parts, AFFINITY)
 {
     local union { Stage stage[STAGES]; Quad totals[HEIGHT][ACROSS + 1]; } memory;
     local idx row_dst[HEIGHT];
@@ -38,6 +38,12 @@ void tiles(PRODUCT, Ways ways, Divisor across, Divisor down, Divisor blocks, idx
     if (duty != WHOLE) tile.end = LESSER(first + DOT_BLOCK * TERMS, product.depth);
     const idx steps = duty == MERGE ? 0 : (tile.end - first + STEP * TERMS - 1) / (STEP * TERMS);
 
+#if PTX >= 70
+    // The first four on each of `stagger` compute units start a microsecond apart. In step, they
+    // would all wait for memory at once, and so would those that follow them.
+    if (serial < 4 * stagger)
+        asm volatile("nanosleep.u32 %0;" : : "r"((uint)serial / (uint)stagger * 1000));
+#endif
     Row row[FETCHED_ROWS];
     FOR(i, FETCHED_ROWS) {
         row[i] = row_at(&a, &tile.at, LESSER(tile.top + FETCHED_ROW(i), product.height - 1));

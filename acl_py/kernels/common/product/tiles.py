@@ -27,6 +27,7 @@ from acl_py.validate import Rule, device, function
 
 _SCRATCH_RATIO = 16  # the sums of blocks take at most this many times the operands' bytes
 _MERGE_SECONDS = 1.5e-6
+_BRIEF = 64  # terms so few that a tile spends much of its time waiting for the first
 
 
 class _Duty(enum.IntEnum):
@@ -130,10 +131,14 @@ def _launch(
     if blocks > 1:
         parts = plan.scratch(_parts_bytes(job, product, shape, blocks))
         duties = [_Duty.SPLIT_AND_MERGE] if job.device.ptx else [_Duty.SPLIT, _Duty.MERGE]
+    units = job.device.compute_units
+    is_brief = shape == SHAPES["tiles"] and product.depth <= _BRIEF and not product.taps
+    stagger = units if is_brief and count >= 8 * units and not is_quantized(job.config) else 0
     for duty in duties:
         items = count * (1 if duty == _Duty.MERGE else blocks) * shape.items
         counters = AFFINITY if duty == _Duty.SPLIT_AND_MERGE else None
-        plan.launch(program, "tiles", items, *arguments, duty, parts, counters, group=shape.items)
+        own = duty, stagger, parts, counters
+        plan.launch(program, "tiles", items, *arguments, *own, group=shape.items)
 
 
 def _tiles(product: Product, shape: TileShape) -> tuple[int, int, int]:
