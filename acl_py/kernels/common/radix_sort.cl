@@ -128,6 +128,7 @@ FOR_GPUS kernel FULL_GROUP void place(PASS, global const idx *totals, global idx
     const uint me = get_local_id(0), team = me / TEAM, my_bit = 1u << me % TEAM;
     idx row = get_group_id(0);
     const idx tile = split(&row, &tiles), group = divide(tile, &span), end = *live;
+    if (get_group_id(0) && tile * TILE >= end) return;
     pairs += row * end;
     sorted += row * end;
 

@@ -22,6 +22,7 @@ PROGRAMS = {
     "binned": "float32-max | int32-min",
     "winner": "float32-update bool-update | float16-update float64-update",
     "sort": "float32-add float16-add uint16-update | float64-mul int8-max int64-sub bool-mul",
+    "sort_bins": "float32-add | float64-mul float16-update int8-max",
     "points": "float32-add float16-min int32-add | float64-update int8-sub uint64-mul bool-add",
     "owner": "float32-add float16-update int16-min | float64-max float16-mul uint8-add",
     "general": "float32-add float16-sub bool-min | float32-update int64-max uint16-mul",
@@ -67,6 +68,8 @@ def test_64_bit_offsets(variant):
         ("sort", 9_000, (2,), 1, "float32-add"),  # a long run of several tiles
         ("sort", 3_000, (7, 20), 1, "float32-add"),  # and of blocks, in several strips
         ("sort", 1_001, (30, 12), 1, "float32-add"),  # runs on both sides of long
+        ("sort_bins", 70_000, (300, 300), 2, "float32-add"),  # the last bin is short
+        ("sort_bins", 2_500, (600,), 1, "float32-add"),  # bins on both sides of long
         ("owner", 50, (7, 4500), 1, "float32-add"),  # rows wide enough for cores to share
         ("owner", 40_000, (5, 3), 1, "int16-min"),  # several tasks
         ("points", 40_000, (5, 3), 2, "int32-add"),  # a table for each task

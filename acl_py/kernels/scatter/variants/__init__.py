@@ -8,6 +8,7 @@ from acl_py.kernels.scatter.variants.owner import OWNER
 from acl_py.kernels.scatter.variants.points import POINTS
 from acl_py.kernels.scatter.variants.private import PRIVATE
 from acl_py.kernels.scatter.variants.sort import SORT
+from acl_py.kernels.scatter.variants.sort_bins import SORT_BINS
 from acl_py.kernels.scatter.variants.winner import WINNER
 
-VARIANTS = (PRIVATE, BINNED, ATOMIC, HOT_SLOT, WINNER, SORT, POINTS, OWNER, GENERAL)
+VARIANTS = (PRIVATE, BINNED, ATOMIC, HOT_SLOT, WINNER, SORT, SORT_BINS, POINTS, OWNER, GENERAL)

@@ -63,7 +63,9 @@ kernel FULL_GROUP void partition(global const bits *updates, global const void *
         }
         FOR_SEVERAL(n) slot[n] = stage[n * GROUP + me].x, value[n] = stage[n * GROUP + me].y;
     }
-    FOR_SEVERAL(n) if (slot[n] != NOWHERE) atomic_inc(&start[slot[n] >> BIN_BITS]);
+    uint ahead[SEVERAL / 2] = {0};  // of each in its bin, in 16 bits
+    FOR_SEVERAL(n) if (slot[n] != NOWHERE)
+        ahead[n / 2] += atomic_inc(&start[slot[n] >> BIN_BITS]) << n % 2 * 16;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // The answer from global memory is not needed until the tile is staged.
@@ -76,19 +78,25 @@ kernel FULL_GROUP void partition(global const bits *updates, global const void *
     barrier(CLK_LOCAL_MEM_FENCE);
 
     FOR_SEVERAL(n) if (slot[n] != NOWHERE)
-        stage[atomic_inc(&start[slot[n] >> BIN_BITS])] = (uint2)(slot[n], value[n]);
+        stage[start[slot[n] >> BIN_BITS] + (ushort)(ahead[n / 2] >> n % 2 * 16)] =
+            (uint2)(slot[n], value[n]);
     if (in_bin) shift[me] = in_memory - in_stage;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint i = me; i < staged; i += GROUP) {
-        const uint2 pair = stage[i];
-        const uint bin = pair.x >> BIN_BITS, at = shift[bin] + i;
+    const uint count_staged = staged;
+    bool overflows = false;
+    FOR_SEVERAL(n) if (n * GROUP + me < count_staged) {
+        const uint2 pair = stage[n * GROUP + me];
+        const uint bin = pair.x >> BIN_BITS, at = shift[bin] + n * GROUP + me;
+        overflows |= at >= capacity;
         if (at < capacity) {
             bin_places[bin * capacity + at] = pair.x % BIN_SIZE;
             bin_ranks[bin * capacity + at] = to_rank(pair.y);
-        } else {
-            apply(dst, &places, pair.x, pair.y);
         }
+    }
+    if (overflows) for (uint i = me; i < count_staged; i += GROUP) {
+        const uint2 pair = stage[i];
+        if (shift[pair.x >> BIN_BITS] + i >= capacity) apply(dst, &places, pair.x, pair.y);
     }
 }
 

@@ -22,12 +22,12 @@ def _plan(job: SortJob, plan: Plan) -> None:
     rows, itemsize = rows_of(job, plan, _PAIRS), job.config.src.dtype.itemsize
     size, length, shape = rows.count * rows.length, Divisor(rows.length), (1, rows.length)
     items = max(1, size // _PAIRS_EACH)
-    pairs = radix_sort.Pairs.allocate(plan, size, rows.entry_bytes // 2)
+    pairs, spare = (radix_sort.Pairs.allocate(plan, size, rows.entry_bytes // 2) for _ in range(2))
     making = ("make_pairs", items, length, pairs.live)
     rows.launch(*making, reads=None, writes=shape, last=False, into=pairs.items)
     sorter = _WIDE if itemsize == 8 else _NARROW
-    pairs = radix_sort.sort(
-        job, plan, pairs, rows.length, 256**itemsize, rows=rows.count, program=sorter
+    pairs, _ = radix_sort.sort(
+        job, plan, pairs, spare, rows.length, 256**itemsize, rows=rows.count, program=sorter
     )
     rows.launch(
         "put_pairs", items, length, reads=Runs(pairs.items, *shape), writes=shape, last=True
