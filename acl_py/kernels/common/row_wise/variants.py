@@ -233,7 +233,7 @@ def _long_rows(work: _Launches) -> None:
 def _rows(work: _Launches) -> None:
     kept = round_up(min(work.length, _SEGMENT if work.stages.maps else _BLOCK), _CHUNK)
     span = _BLOCK if work.stages.given else _SEGMENT
-    work.on_cores("rows", work.count, span, kept + round_up(kept // 16 + 4, _VECTOR), kept)
+    work.on_cores("rows", work.count, span, kept + round_up(kept // 16 + 4, _CHUNK), kept)
 
 
 def _columns(work: _Launches) -> None:

@@ -13,7 +13,14 @@ typedef union { value lane[CHUNK]; value16 vector[4]; } Chunk;
 INLINE value16 pairs_in_quarters(int by, value16 a, value16 b)
 {
     const value16 even = (value16)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce);
-    const value16 odd = (value16)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf);
+    value16 odd = (value16)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf);
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX2__) && !defined(__AVX512F__)
+    if (by == BY_SUM && sizeof(value) == 4) {  // hidden, or it becomes vhaddps: slower on Zen
+        union { value16 whole; float8 part[2]; } hidden = {odd};
+        __asm__("" : "+x"(hidden.part[0]), "+x"(hidden.part[1]));
+        odd = hidden.whole;
+    }
+#endif
     return by == BY_MAXIMUM ? COMBINE(by, a, b) : COMBINE(by, even, odd);
 }
 
@@ -33,16 +40,18 @@ INLINE value4 vector_totals(int by, const Chunk *terms, idx count)
     return COMBINE(by, left, right);
 }
 
-// Overwrites the `count` vectors, and the one after them.
+INLINE void read_chunk(Chunk *terms, global const value16 *from)
+{
+    _Pragma("unroll") for (int v = 0; v < 4; v++) terms->vector[v] = from[v];
+}
+
+// Overwrites the `count` vectors, which are read in whole chunks.
 INLINE value total_of_chunks(int by, global value4 *x, long count)
 {
-    for (; count > 1; count = (count + 1) / 2) {
-        x[count] = neutral(by);
-        EACH(k, (count + 1) / 2) {
-            const value4 a = x[2 * k], b = x[2 * k + 1];
-            const value4 even = (value4)(a.even, b.even), odd = (value4)(a.odd, b.odd);
-            x[k] = COMBINE(by, even, odd);
-        }
+    for (; count > 1; count = (count + 15) / 16) EACH(k, (count + 15) / 16) {
+        Chunk terms;
+        read_chunk(&terms, (global value16 *)(x + 16 * k));
+        x[k] = vector_totals(by, &terms, 4 * (count - 16 * k));
     }
     return total_of_4(by, x[0]);
 }
@@ -58,8 +67,7 @@ INLINE void make_terms(int s, Chunk *restrict terms, Values kept, value centre)
     if (MAPS && s == TOTAL) {
         EACH_PADDED(k, CHUNK) terms->lane[k] = term(kept[k] = shifted(kept[k], centre));
     } else {
-        _Pragma("unroll") for (int v = 0; v < 4; v++)
-            terms->vector[v] = ((global value16 *)kept)[v];
+        read_chunk(terms, (global value16 *)kept);
     }
 }
 
