@@ -74,7 +74,6 @@ def _in_runs(job: Job[Any], product: Product) -> bool:
 
 
 def _seconds(job: Job[Any], product: Product) -> float:
-    if job.device.ptx < 80:  # it needs copies in the background
-        return math.inf
+    rate = _RATE if job.device.ptx >= 80 else _RATE / 2  # a guess, without background copies
     groups = ceildiv(_items(product) // _ITEMS, job.device.compute_units)
-    return job.seconds() + (product.depth + _ENDS) * groups * _HEIGHT * _WIDTH / _RATE
+    return job.seconds() + (product.depth + _ENDS) * groups * _HEIGHT * _WIDTH / rate
