@@ -66,6 +66,7 @@ FORCED = [
     ("hot_slot", "float32", "add", False),
     ("winner", "float32", "update", False),
     ("sort", "float32", "mean", False),
+    ("sort_bins", "float32", "mean", False),
     ("points", "float32", "add", False),
     ("owner", "float32", "add", False),
     ("general", "float32", "mean", False),

@@ -30,7 +30,7 @@ _WAVES = 4  # of work-groups for long runs, so that the one with the longest has
 _STEP_SECONDS = 5e-9  # for each update of a long run
 
 
-class Runs:
+class Sorting:
     """The launches that make a pair for each index, sort them, and apply the runs of one slot."""
 
     def __init__(self, job: ScatterJob, plan: Plan, shape: ScatterGeometry) -> None:
@@ -76,10 +76,10 @@ class Runs:
 
 def _plan(job: ScatterJob, plan: Plan) -> None:
     if (shape := ScatterGeometry(job)).count:
-        runs = Runs(job, plan, shape)
-        runs.make()
-        runs.sort(shape.slots)
-        runs.apply()
+        sorting = Sorting(job, plan, shape)
+        sorting.make()
+        sorting.sort(shape.slots)
+        sorting.apply()
 
 
 def _cost(job: ScatterJob) -> float:

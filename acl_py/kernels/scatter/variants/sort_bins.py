@@ -13,7 +13,7 @@ from acl_py.kernels.scatter.geometry import (
     ScatterJob,
     reduce_macros,
 )
-from acl_py.kernels.scatter.variants.sort import SORT, Runs
+from acl_py.kernels.scatter.variants.sort import SORT, Sorting
 from acl_py.validate import Rule
 
 _PROGRAM = Program(Path(__file__).with_suffix(".cl"), reduce_macros)
@@ -27,18 +27,18 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
     shape = ScatterGeometry(job)
     if not shape.count:
         return
-    runs, left = Runs(job, plan, shape), plan.scratch(job.word, zeroed=True)
-    runs.make()
-    runs.sort(shape.slots, unit=_BIN)
+    sorting, left = Sorting(job, plan, shape), plan.scratch(job.word, zeroed=True)
+    sorting.make()
+    sorting.sort(shape.slots, unit=_BIN)
     bins, longest = ceildiv(shape.slots, _BIN), max(_LONG, shape.count // _LONG)
     starts = plan.scratch((bins + 1) * job.word)
-    plan.launch(_PROGRAM, "find_bins", bins + 1, *runs.pairs, bins, longest, starts, left)
-    operands = plan.operand("updates"), plan.operand("dst"), runs.pairs.items
+    plan.launch(_PROGRAM, "find_bins", bins + 1, *sorting.pairs, bins, longest, starts, left)
+    operands = plan.operand("updates"), plan.operand("dst"), sorting.pairs.items
     own = shape.places, shape.slots, longest, starts, left
     plan.launch(_PROGRAM, "apply_bins", bins * _TEAM, *operands, *own, group=_TEAM)
-    runs.pairs = runs.pairs._replace(live=left)
-    runs.sort(_BIN)
-    runs.apply(most=resident(job, MAX_ITEMS))
+    sorting.pairs = sorting.pairs._replace(live=left)
+    sorting.sort(_BIN)
+    sorting.apply(most=resident(job, MAX_ITEMS))
 
 
 def _cost(job: ScatterJob) -> float:
