@@ -255,9 +255,9 @@ FAULTS = {
     "a quad added from left to right": fault(
         "reduction",
         edit(
-            "tree.cl",
-            "x.s0, x.s1), right = COMBINE(by, x.s2, x.s3);",
-            "x.s0 + x.s1, x.s2), right = x.s3;",
+            "row_wise/rows.cl",
+            "COMBINE(by, quads.s89ab, quads.scdef);\n    return COMBINE(by, left, right);",
+            "quads.scdef;\n    return left + quads.s89ab + right;",
         ),
         variant="rows",
         operation="sum",
