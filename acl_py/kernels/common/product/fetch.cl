@@ -37,7 +37,8 @@ INLINE Share share_of(const Tile *tile, const Ways *ways, const Row row[FETCHED_
 {
     const uint own = item % QUADS, t = item / ACROSS, c = item % ACROSS;
     const idx left = tile->left + (4 * c < tile->columns ? 4 * c : 0);
-    Share share = {pinned_address(&stage->lhs[FETCHED_ROW(0)][own]), pinned_address(&stage->rhs[t][c])};
+    Share share = {pinned_address(&stage->lhs[FETCHED_ROW(0)][own]),
+                   pinned_address(&stage->rhs[t][c])};
     FOR(i, FETCHED_ROWS) share.lhs_from[i] = pinned(row[i].lhs + 4 * own);
     share.rhs_from = pinned(tile->at.of[RHS] + t * ways->rhs_pitch + left);
     return share;

@@ -11,6 +11,7 @@ from acl_py.kernels.scatter.geometry import (
     SINGLE_ELEMENTS,
     ScatterGeometry,
     ScatterJob,
+    operands,
     reduce_macros,
 )
 from acl_py.kernels.scatter.variants.sort import SORT, Sorting
@@ -33,9 +34,9 @@ def _plan(job: ScatterJob, plan: Plan) -> None:
     bins, longest = ceildiv(shape.slots, _BIN), max(_LONG, shape.count // _LONG)
     starts = plan.scratch((bins + 1) * job.word)
     plan.launch(_PROGRAM, "find_bins", bins + 1, *sorting.pairs, bins, longest, starts, left)
-    operands = plan.operand("updates"), plan.operand("dst"), sorting.pairs.items
-    own = shape.places, shape.slots, longest, starts, left
-    plan.launch(_PROGRAM, "apply_bins", bins * _TEAM, *operands, *own, group=_TEAM)
+    updates, _, target = operands(plan)
+    own = sorting.pairs.items, shape.places, shape.slots, longest, starts, left
+    plan.launch(_PROGRAM, "apply_bins", bins * _TEAM, updates, target, *own, group=_TEAM)
     sorting.pairs = sorting.pairs._replace(live=left)
     sorting.sort(_BIN)
     sorting.apply(most=resident(job, MAX_ITEMS))
