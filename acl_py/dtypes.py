@@ -15,13 +15,14 @@ FLOATS: tuple[DType, ...] = tuple(np.dtype(f"float{bits}") for bits in (16, 32, 
 INTEGERS = SIGNED + UNSIGNED
 NUMBERS = INTEGERS + FLOATS
 ALL = (BOOL, *NUMBERS)
+NAMES = {dtype: dtype.name for dtype in ALL}  # NumPy works each out anew, which is slow
 
 _ABBREVIATIONS = {
     f"{letter}{8 * dtype.itemsize}": dtype
     for letter, family in (("S", SIGNED), ("U", UNSIGNED), ("F", FLOATS))
     for dtype in family
 }
-_BY_NAME = {dtype.name: dtype for dtype in ALL}
+_BY_NAME = {name: dtype for dtype, name in NAMES.items()}
 _BY_KIND = {(dtype.kind, dtype.itemsize): dtype for dtype in ALL}
 _AMBIGUOUS = {"i8": ("int64", "int8"), "u8": ("uint64", "uint8")}
 

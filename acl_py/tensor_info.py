@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from acl_py.display.text import brief
-from acl_py.dtypes import DType, as_dtype
+from acl_py.dtypes import NAMES, DType, as_dtype
 from acl_py.spellings import (
     ADDRESS_LIMIT,
     as_count,
@@ -281,7 +281,7 @@ class TensorInfo:
         return TensorInfo(shape, self.dtype, strides=strides, offset=self.region.start)
 
     def _arguments(self) -> dict[str, Any]:
-        arguments: dict[str, Any] = {"shape": self.shape, "dtype": self.dtype.name}
+        arguments: dict[str, Any] = {"shape": self.shape, "dtype": NAMES[self.dtype]}
         if self.padded:
             arguments["padding"] = self.padding
         if self.layout is None:

@@ -1,5 +1,6 @@
 """Several elementwise steps on floats as one kernel, which rounds after each as they would."""
 
+import functools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,8 @@ from acl_py.kernels.common.links import (
 )
 from acl_py.kernels.core.job import Macros
 from acl_py.tensor_info import TensorInfo
-from acl_py.validate import Config, Operand, OptionalInput, arithmetic_rules
+from acl_py.validate import Config, DeviceInfo, Operand, OptionalInput, arithmetic_rules
+from acl_py.validate.config import validate
 
 _INPUTS = ("a", "b", "c")
 
@@ -59,6 +61,11 @@ def link_of(step: Step) -> str | None:
         return None
     operation = "activate" if config.op == "activation" else config.operation
     return operation if operation in OPERATIONS else None
+
+
+@functools.lru_cache(maxsize=1024)  # layers repeat
+def runs_on(config: ChainConfig, device: DeviceInfo) -> bool:
+    return bool(validate(config, device))
 
 
 def epilogue_of(step: Step) -> Epilogue:

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from acl_py.graph.chain import ChainKernel, chained, link_of
+from acl_py.graph.chain import ChainKernel, chained, link_of, runs_on
 from acl_py.graph.steps import Step, Storage, View, users
 from acl_py.kernels import Kernel, entry_points
 from acl_py.kernels.common.addressing import broadcast_to
@@ -16,7 +16,6 @@ from acl_py.kernels.matmul import MatMulKernel
 from acl_py.kernels.matmul.config import MatMulConfig
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import DeviceInfo, OptionalInput, Output
-from acl_py.validate.config import validate
 
 
 @attrs.frozen(slots=False, kw_only=True)
@@ -92,7 +91,7 @@ def with_chained_products(
 
 def _as_chain(step: Step, device: DeviceInfo) -> Step | None:
     chain = chained([step]) if link_of(step) else step
-    return chain if chain and chain.kind is ChainKernel and validate(chain.config, device) else None
+    return chain if chain and chain.kind is ChainKernel and runs_on(chain.config, device) else None
 
 
 def _laid_as_input(chain: Step) -> dict[View, View]:

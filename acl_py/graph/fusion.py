@@ -3,12 +3,11 @@
 import math
 from collections.abc import Collection, Sequence
 
-from acl_py.graph.chain import chained, epilogue_of, link_of, replacing_nan
+from acl_py.graph.chain import chained, epilogue_of, link_of, replacing_nan, runs_on
 from acl_py.graph.masked_softmax import MaskedSoftmaxKernel
 from acl_py.graph.steps import Step, Storage, users
 from acl_py.kernels.softmax import SoftmaxKernel
 from acl_py.validate import DeviceInfo
-from acl_py.validate.config import validate
 
 
 def with_epilogues(steps: Sequence[Step], outside: Collection[Storage]) -> list[Step]:
@@ -67,7 +66,7 @@ def without_nan_masks(
         if step.config.op != "where" or (test := tests.get(mask := step.inputs[0])) is None:
             continue
         is_own = mask.storage not in outside and len(uses[mask.storage]) == 2
-        if is_own and (both := replacing_nan(test, step)) and validate(both.config, device):
+        if is_own and (both := replacing_nan(test, step)) and runs_on(both.config, device):
             del fused[test]
             fused[step] = both
             (x,), (writer, _) = test.inputs, uses[test.storages["src"]][0]
@@ -110,7 +109,7 @@ def with_chains(
             if view.info.shape != last.config.dst.shape:  # it would be computed many times over
                 continue
             longer = chained(sorted({writer, *parts}, key=places.__getitem__))
-            if longer and validate(longer.config, device):
+            if longer and runs_on(longer.config, device):
                 parts, whole, waiting = {writer, *parts}, longer, waiting + writer.inputs
         taken |= parts
         fused.append(whole)

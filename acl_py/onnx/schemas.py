@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import onnx
 from onnx.defs import OpSchema
 
-from acl_py.dtypes import DType
+from acl_py.dtypes import NAMES, DType
 from acl_py.onnx import rules
 from acl_py.onnx.graph import Graph
 from acl_py.onnx.lowering import NodeLowering, Stop
 from acl_py.onnx.nodes import Node, domain_of, text
-from acl_py.onnx.types import DTYPES, NAMES, SPELLINGS, Names, kind_of
+from acl_py.onnx.types import DTYPES, SPELLINGS, Names, kind_of
 from acl_py.onnx.values import Opaque, Value, plain
 
 
@@ -129,6 +129,9 @@ def conform(
 
 
 def _read_attributes(node: NodeLowering, signature: _Signature) -> None:
+    if not (node.node.proto.attribute or signature.required):
+        node.attributes = dict(signature.defaults)
+        return
     given, defined = {text(a.name): a for a in node.node.proto.attribute}, signature.attributes
     faults = {
         "missing": [name for name in signature.required if name not in given],

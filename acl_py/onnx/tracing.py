@@ -11,6 +11,7 @@ import attrs
 import onnx
 from onnx.defs import OpSchema
 
+from acl_py.dtypes import NAMES
 from acl_py.onnx import branches, custom, folded, functions, mapping, rules
 from acl_py.onnx.files import ModelError
 from acl_py.onnx.graph import Graph
@@ -22,7 +23,7 @@ from acl_py.onnx.operators import OPERATORS, OPSETS
 from acl_py.onnx.repeats import Repeats
 from acl_py.onnx.report import LACKING, ModelReport, NodeReport, Verdict, gravest
 from acl_py.onnx.schemas import conform, schema_of
-from acl_py.onnx.types import NAMES, Names, kind_of
+from acl_py.onnx.types import Names, kind_of
 from acl_py.onnx.values import Opaque, Value
 from acl_py.validate import UNKNOWN
 
@@ -277,6 +278,10 @@ def versions(op: str) -> frozenset[int]:
 
 
 def _verdict(lowering: NodeLowering, *, checked: bool) -> Verdict:
+    if checked and not (
+        lowering.violations or lowering.warnings or lowering.deferred or lowering.inner
+    ):
+        return Verdict.ACCEPTED
     found = {
         Verdict.REFUSED: lowering.violations,
         Verdict.NOT_CHECKED: not checked,

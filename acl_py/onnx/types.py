@@ -5,13 +5,12 @@ from collections.abc import Iterable
 import onnx
 from onnx import TensorProto, TypeProto
 
-from acl_py.dtypes import ALL
+from acl_py.dtypes import ALL, NAMES
 from acl_py.onnx import rules
 from acl_py.onnx.nodes import text
 from acl_py.onnx.values import Dim, Dims, Opaque, Symbol, Value, plain
 
 DTYPES = {int(onnx.helper.np_dtype_to_tensor_dtype(dtype)): dtype for dtype in ALL}
-NAMES = {dtype: dtype.name for dtype in ALL}  # NumPy works each out anew
 CODES = {dtype.name: code for code, dtype in DTYPES.items()}
 _ONNX_NAMES = {code: name.lower() for name, code in TensorProto.DataType.items()}
 SPELLINGS = {f"tensor({_ONNX_NAMES[code]})": dtype.name for code, dtype in DTYPES.items()}

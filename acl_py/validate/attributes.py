@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 from numpy.typing import DTypeLike
 
-from acl_py.dtypes import ALL, as_dtype
+from acl_py.dtypes import ALL, NAMES, as_dtype
 from acl_py.validate.code import fill
 from acl_py.validate.rules import Rule
 from acl_py.validate.terms import Attribute, Term
@@ -103,7 +103,7 @@ class Domain:
         """The plain spelling of `value`. A bad value passes through, for the rule to report."""
         if self.dtypes and value is not None:
             with contextlib.suppress(TypeError, ValueError):
-                return as_dtype(value).name
+                return NAMES[as_dtype(value)]
         if self.nested and isinstance(value, self.nested | Mapping):
             with contextlib.suppress(TypeError):
                 whole = value if isinstance(value, self.nested) else self.nested(**value)

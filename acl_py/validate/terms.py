@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
-from acl_py.dtypes import DType
+from acl_py.dtypes import NAMES
 from acl_py.validate.code import UNKNOWN as UNKNOWN
 from acl_py.validate.code import Code, constant, fill, strict
 from acl_py.validate.code import Scope as Scope
@@ -374,9 +374,6 @@ def _is_dynamic(value: Any) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    return None if value is UNKNOWN else _name(value) if isinstance(value, np.dtype) else value
-
-
-@functools.cache
-def _name(dtype: DType) -> str:
-    return dtype.name  # NumPy works it out anew each time, which takes longer than a rule
+    if isinstance(value, np.dtype):
+        return NAMES.get(value) or value.name
+    return None if value is UNKNOWN else value
