@@ -46,8 +46,8 @@ def test_each_layout_of_floats(variant, splits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("dtype", ["float32", "int32"])
-def test_large_tiles_over_several_tiles_and_blocks(dtype):
+@pytest.mark.parametrize(("dtype", "wide"), [("float32", False), ("int32", False), ("float32", True)])
+def test_large_tiles_over_several_tiles_and_blocks(dtype, wide):
     def drawn(*shape):
         return (RANDOM.standard_normal(shape) * 1000).astype(dtype)
 
@@ -60,7 +60,7 @@ def test_large_tiles_over_several_tiles_and_blocks(dtype):
         expected = MatMulKernel.reference(lhs.numpy(), rhs.numpy(), dst.numpy())
         known = {"rhs": rhs} if how == "constant" else {}
         kernel = MatMulKernel.configure(lhs.info, rhs.info, dst.info, dst.info, constants=known)
-        kernel.with_variant("large_tiles").run_op(lhs, rhs, dst, dst)
+        kernel.with_variant("large_tiles", wide=wide).run_op(lhs, rhs, dst, dst)
         assert_same_bits(dst.numpy(), expected)
 
 

@@ -4,9 +4,8 @@
 // work-groups count `span` of those each. With DROPS there is one row, and pairs whose key is
 // DROPPED vanish in the first pass, so the number that are left is known only on the device.
 
-#include "addressing.cl"
+#include "pairs.cl"
 
-#define DROPPED (~(idx)0)
 #define IS_KEPT(pair) ((DROPS ? (pair).x : (pair).y) != DROPPED)
 #define GROUP 256  // also the number of digits, so that a work-item can stand for one
 #define ITEMS (TILE_BYTES / GROUP / sizeof(idx2))

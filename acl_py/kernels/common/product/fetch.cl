@@ -31,12 +31,14 @@ INLINE void copy_terms(local Quad *to, int height, int width, int run, global co
 #define HAS_WHOLE_STEPS (PTX && !AXES && !QUANTIZED && SIZE >= 4)
 typedef struct { local Quad *lhs, *rhs; idx lhs_from[FETCHED_ROWS], rhs_from; } Share;
 
-// A row or a column that does not exist repeats one that does.
+// A row or a column that does not exist repeats one that does. Columns come from the tile before,
+// if there is one, since copies of the same quad would wait for each other.
 INLINE Share share_of(const Tile *tile, const Ways *ways, const Row row[FETCHED_ROWS], uint item,
                       local Stage *stage)
 {
     const uint own = item % QUADS, t = item / ACROSS, c = item % ACROSS;
-    const idx left = tile->left + (4 * c < tile->columns ? 4 * c : 0);
+    const idx left = 4 * c < tile->columns ? tile->left + 4 * c
+                   : tile->left ? tile->left - WIDTH + 4 * c : 0;
     Share share = {pinned_address(&stage->lhs[FETCHED_ROW(0)][own]),
                    pinned_address(&stage->rhs[t][c])};
     FOR(i, FETCHED_ROWS) share.lhs_from[i] = pinned(row[i].lhs + 4 * own);

@@ -16,7 +16,6 @@
 // The spare quads are against bank conflicts.
 typedef struct { Quad lhs[STEP][HEIGHT / 4 + 1], rhs[STEP][ACROSS + 1]; } Stage;
 
-#define STAGE_QUADS (uint)(sizeof(Stage) / sizeof(Quad))
 #define ADVANCE(stage) stage = stage == (STAGES - 1) * STAGE_QUADS ? 0 : stage + STAGE_QUADS
 
 // What a work-item copies of each step: where to in the first stage, and where from for term 0.
@@ -115,9 +114,7 @@ void large_tiles(PRODUCT, Ways ways, Divisor across, Divisor down)
     if (item < HEIGHT)
         row_dst[item] = row_at(&a, &tile.at, tile.top + LESSER(item, tile.rows - 1)).dst;
 
-    // 32 neighbours take 8 places down and 4 across, in the order that suits local memory's banks.
-    const uint x = item / 32 % (ACROSS / 8) * 4 + item % 2 + item / 4 % 2 * 2;
-    const uint y = item / (4 * ACROSS) * 8 + item / 2 % 2 + item / 8 % 4 * 2;
+    const uint x = lane_x(item, ACROSS / 2), y = lane_y(item, ACROSS / 2);
     local const Quad *own_lhs = pinned_address(&memory.stage->lhs[0][y]);
     local const Quad *own_rhs = pinned_address(&memory.stage->rhs[0][x]);
     uint reading = 0, filling = (STAGES - 1) * STAGE_QUADS;

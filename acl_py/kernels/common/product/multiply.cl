@@ -6,17 +6,12 @@
 #define QUADS (STEP / 4)
 #define ROW_OF(y, i) ((i) * DOWN + (y))
 #define EACH_SUM FOR(i, ROWS) FOR(j, 4)
-#define TENSOR_CORES (QUANTIZED && PTX >= 80)
 
 // STEP slots of each row and each column. The spare quads are against bank conflicts.
 typedef struct { Quad lhs[HEIGHT][QUADS + 1], rhs[STEP][ACROSS + 1]; } Stage;
 
-#define STAGE_QUADS (uint)(sizeof(Stage) / sizeof(Quad))
-
-// 32 neighbours take 8 places down and 4 across, in the order that suits local memory's banks.
-#define X_OF(i) (i / 32 % (ACROSS / 4) * 4 + (TENSOR_CORES ? i % 4 : i % 2 + i / 4 % 2 * 2))
-#define Y_OF(i) \
-    (i / (8 * ACROSS) * 8 + (TENSOR_CORES ? i / 4 % 2 * 4 + i / 8 % 4 : i / 2 % 2 + i / 8 % 4 * 2))
+#define X_OF(item) lane_x(item, ACROSS)
+#define Y_OF(item) lane_y(item, ACROSS)
 
 #if QUANTIZED
 #define TEXT(x) #x

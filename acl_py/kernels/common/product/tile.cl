@@ -6,6 +6,21 @@
 #define ACROSS (WIDTH / 4)
 #define ITEMS (DOWN * ACROSS)
 #define SLOT(quads, at) ((local Slot *)(quads))[at]
+#define STAGE_QUADS (uint)(sizeof(Stage) / sizeof(Quad))  // each kernel has a Stage of its own
+#define TENSOR_CORES (QUANTIZED && PTX >= 80)
+
+// A work-item's place among rows of `across`. 32 neighbours take 8 places down and 4 across, in the
+// order that suits local memory's banks.
+INLINE uint lane_x(uint i, uint across)
+{
+    return i / 32 % (across / 4) * 4 + (TENSOR_CORES ? i % 4 : i % 2 + i / 4 % 2 * 2);
+}
+
+INLINE uint lane_y(uint i, uint across)
+{
+    const uint own = TENSOR_CORES ? i / 4 % 2 * 4 + i / 8 % 4 : i / 2 % 2 + i / 8 % 4 * 2;
+    return i / (8 * across) * 8 + own;
+}
 
 // How each operand lies. Quads are aligned, and `in_words` only the buffer is. With `rhs_pitch`,
 // rhs is rows of that many slots, in quads. Otherwise neighbouring work-items go `down` an operand,

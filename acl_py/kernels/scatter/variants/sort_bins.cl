@@ -5,13 +5,11 @@
 // number of pairs, and those of the other bins are marked, so that the last pass drops them.
 
 #include "../include/reduce.cl"
-#include "addressing.cl"
+#include "../../common/pairs.cl"
 
 #define BIN 256
 #define TEAM 32  // each of its work-items has one bit of a mask
 #define AHEAD 4  // batches of pairs that are loaded together
-#define CARRIED (SIZE <= 4)  // see sort_pairs.cl
-#define DROPPED (~(idx)0)
 #define EACH_OWN(n) UNROLL for (uint n = 0; n < BIN / TEAM; n++)
 
 kernel void find_bins(global const idx2 *pairs, global const idx *live, idx bins, idx longest,

@@ -6,6 +6,7 @@
 #define SEVERAL 4
 #include "../include/index_loads.cl"
 #include "../include/packs.cl"
+#include "../../common/pairs.cl"
 #include "prefetch.cl"
 #include "vectors.cl"
 
@@ -14,7 +15,6 @@
 #define LOADERS (GROUP - WARP)
 #define QUADS (SIZE == 8 ? 2 : 4)  // of a tile's updates, for each loader
 #define HELD 7  // quads that are read at once, of a column
-#define CARRIED (SIZE <= 4)  // for blocks of one element; see sort_pairs.cl
 
 enum { NO_RUN, SHORT_RUN, LONG_RUN };
 
