@@ -19,6 +19,7 @@ from acl_py.testing.generate.values import data_for
 from acl_py.testing.signature import answer, job_of
 from fuzz.faults import SIMULATED_FAULTS
 from fuzz.operators import OPERATORS
+from tests.graph.support import Builder, kernels
 
 # A variant gets cases until it has had this many, or has launched this many work-items.
 CASES, WORK_ITEMS = 8, 6000
@@ -142,6 +143,17 @@ def check_long_rows():
     check_config(acl.SoftmaxKernel.config_type(row), variant="long_rows")
     check_config(acl.ScanKernel.config_type(acl.TensorInfo((16_385,), "F32")), variant="one_pass")
     check_config(acl.QuantizedMatMulKernel.config_type(lhs, rhs), variant="small_tiles")
+
+
+def check_attention():
+    """It is no operator of its own, so no case is drawn for it."""
+    device, graph, random = acl.Device.default(), Builder(), np.random.default_rng(0)
+    device._info = attrs.evolve(device.info, kind="gpu", compute_units=1)
+    shapes = (9, 33), (33, 130), (9, 130), (130, 3)
+    queries, keys, mask, values = (graph.input(random.random(s, np.float32)) for s in shapes)
+    scores = graph.call(acl.ArithmeticKernel, graph.call(acl.MatMulKernel, queries, keys), mask)
+    result = graph.call(acl.MatMulKernel, graph.call(acl.SoftmaxKernel, scores), values)
+    assert kernels(graph, result) == ["attention"]
 
 
 def check_limits():

@@ -56,6 +56,11 @@ def test_rows_of_several_tiles_are_clean():
     simulate("long_rows")
 
 
+def test_attention_is_clean(tmp_path):
+    simulate("attention", OCLGRIND_LOG=str(log := tmp_path / "log"))
+    assert log.read_text() == ""
+
+
 @pytest.mark.parametrize(("local_memory", "group"), [(16384, 256), (8192, 256), (1024, 16)])
 def test_a_small_device_is_refused_or_right(local_memory, group):
     simulate("limits", OCLGRIND_LOCAL_MEM_SIZE=str(local_memory), OCLGRIND_MAX_WGSIZE=str(group))

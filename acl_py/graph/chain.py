@@ -75,7 +75,7 @@ def epilogue_of(step: Step) -> Epilogue:
 def replacing_nan(test: Step, choice: Step) -> Step | None:
     """One step for an `isnan` and the `where` that it decides, if that puts a number for NaN."""
     (x,), (_, filler, kept), (dst,) = test.inputs, choice.inputs, choice.outputs
-    number = _number(filler)
+    number = number_in(filler)
     if kept != x or x.info.dtype.kind != "f" or number is None or math.isnan(number):
         return None
     how = {"links": (OPERATIONS.index("unless_nan"), 0, len(_INPUTS)), "numbers": (number,)}
@@ -83,7 +83,8 @@ def replacing_nan(test: Step, choice: Step) -> Step | None:
     return Step.of(ChainKernel, {"a": x, "dst": dst}, how | absent, test.origins + choice.origins)
 
 
-def _number(view: View) -> float | None:
+def number_in(view: View) -> float | None:
+    """Its value, if it is one constant."""
     data = view.storage.data
     return None if data is None or view.info.size != 1 else float(data[view.info.region.start])
 
@@ -92,7 +93,7 @@ def chained(steps: Sequence[Step]) -> Step | None:
     """One step that writes the last one's result, if the kernel has room for them all."""
     results = [step.outputs[0] for step in steps]
     given = dict.fromkeys(view for step in steps for view in step.inputs if view not in results)
-    numbers = {view: number for view in given if (number := _number(view)) is not None}
+    numbers = {view: number for view in given if (number := number_in(view)) is not None}
     inputs = [view for view in given if view not in numbers]
     epilogues = [epilogue_of(step) for step in steps if link_of(step) == "activate"]
     fits = len(steps) <= MAX_LINKS and len(numbers) <= MAX_NUMBERS and len(epilogues) <= 1

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from acl_py.graph.chain import chained, epilogue_of, link_of, replacing_nan, runs_on
 from acl_py.graph.masked_softmax import MaskedSoftmaxKernel
-from acl_py.graph.steps import Step, Storage, users
+from acl_py.graph.steps import Step, Storage, sole_source, users
 from acl_py.kernels.softmax import SoftmaxKernel
 from acl_py.validate import DeviceInfo
 
@@ -21,9 +21,7 @@ def with_epilogues(steps: Sequence[Step], outside: Collection[Storage]) -> list[
     for step in steps:
         fused[step] = step
         for view in step.inputs if link_of(step) else ():
-            (writer, written), *readers = uses[view.storage]
-            is_own = view.storage not in outside and len(readers) == 1 and written == view
-            if not is_own or writer is step or view not in writer.outputs:
+            if (writer := sole_source(view, uses, outside)) is None or writer is step:
                 continue
             if view.info.shape == step.config.dst.shape and (both := _joined(fused[writer], step)):
                 del fused[writer]

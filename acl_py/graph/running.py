@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from acl_py.graph.attention import with_attention
 from acl_py.graph.chained_products import with_chained_products
 from acl_py.graph.fusion import with_chains, with_epilogues, without_nan_masks
 from acl_py.graph.layouts import with_channels_last, without_copies
@@ -70,6 +71,8 @@ class Runner:
         foreign = (step for step in steps if not step.kind._is_ours())
         fixed = outside.union(*(step.storages.values() for step in foreign))
         steps = without_nan_masks(without_repeats(steps, fixed), fixed, self.device.info)
+        if self.chains_products:
+            steps = with_attention(steps, fixed, self.device.info)
         steps = with_chains(with_epilogues(steps, fixed), fixed, self.device.info)
         steps = without_copies(with_channels_last(steps, fixed), fixed)
         if self.chains_products:

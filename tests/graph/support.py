@@ -64,3 +64,7 @@ class Builder:
                 got = tensors[view.storage]._view(view.info).numpy()
                 assert got.tobytes() == self.array(view).tobytes()
         return stage, ran
+
+
+def kernels(graph, *outputs):
+    return [step.config.op for step in graph.staged(*outputs)[1]]

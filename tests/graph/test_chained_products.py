@@ -1,6 +1,5 @@
 """On a GPU, a product takes on the elementwise steps after it, and its like beside it."""
 
-import attrs
 import numpy as np
 import pytest
 
@@ -8,25 +7,15 @@ import acl_py as acl
 from acl_py.graph.chained_products import ChainedMatMulKernel
 from acl_py.graph.steps import View
 from acl_py.kernels.core.variant import find_variant
-from tests.graph.support import Builder
+from tests.graph.support import Builder, kernels
 from tests.graph.test_passes import values
 
-pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(autouse=True)
-def _as_a_gpu(monkeypatch):
-    device = acl.Device.default()
-    monkeypatch.setattr(device, "_info", attrs.evolve(device.info, kind="gpu"))
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("as_a_gpu")]
 
 
 def dense(graph, rows):
     x, weight, bias = (graph.input(values(*shape)) for shape in ((rows, 7), (7, 12), (12,)))
     return graph.call(acl.MatMulKernel, x, weight, bias)
-
-
-def kernels(graph, *outputs):
-    return [step.config.op for step in graph.staged(*outputs)[1]]
 
 
 @pytest.mark.parametrize(("rows", "only"), [(1, None), (700, None), (70, "large_tiles")])

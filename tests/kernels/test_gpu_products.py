@@ -46,7 +46,9 @@ def test_each_layout_of_floats(variant, splits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("dtype", "wide"), [("float32", False), ("int32", False), ("float32", True)])
+@pytest.mark.parametrize(
+    ("dtype", "wide"), [("float32", False), ("int32", False), ("float32", True)]
+)
 def test_large_tiles_over_several_tiles_and_blocks(dtype, wide):
     def drawn(*shape):
         return (RANDOM.standard_normal(shape) * 1000).astype(dtype)
