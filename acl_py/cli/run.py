@@ -77,7 +77,7 @@ def _run(arguments: argparse.Namespace) -> int:
     for other, digest in zip(sessions[1:], digests[1:], strict=True):
         if digest != digests[0]:
             for executor in (sessions[0]._executor, other._executor):  # so that their steps line up
-                executor.runner.chains_products = False
+                executor.runner.fuses_for_gpu = False
                 executor._schedules.clear()
             pairs = zip(_watched(sessions[0], feed), _watched(other, feed), strict=False)
             first = next((one.nodes for one, two in pairs if one.digest != two.digest), None)

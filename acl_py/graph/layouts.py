@@ -22,7 +22,7 @@ def with_channels_last(steps: Sequence[Step], outside: Collection[Storage]) -> l
     uses = users(steps)
     moved: dict[View, View] = {}
     for step in steps:
-        follows = step.config.op != "matmul" and any(
+        follows = step.config.op not in ("matmul", "attention") and any(
             view in moved and moved[view].info.region.strides[1:2] == (1,) for view in step.inputs
         )
         for output in step.outputs:

@@ -42,7 +42,8 @@ def planned(steps: Sequence[Step], inner: Collection[Storage], largest: int) -> 
     for at, step in enumerate(steps):
         for storage in filter(inner.__contains__, step.storages.values()):
             first = lives[storage].first if storage in lives else at
-            lives[storage] = Lifetime(round_up(storage.info.nbytes, ALIGNMENT), first, at)
+            size = round_up(storage.info.nbytes or 1, ALIGNMENT)  # so that it has a chunk to be in
+            lives[storage] = Lifetime(size, first, at)
     offsets, nbytes = place([*lives.values()], chunk)
     sizes = (min(chunk, nbytes - start) for start in range(0, nbytes, chunk))
     chunks = [Storage(TensorInfo((size,), "uint8")) for size in sizes]

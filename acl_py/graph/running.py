@@ -34,14 +34,14 @@ class Runner:
         constants: On the device, for as long as their `Storage` lasts. One with `data` is added
             when it is first needed. Others are put here by the caller.
         progress: Is told how many of a stage's kernels are ready, and of how many.
-        chains_products: Whether to make the passes that depend on the kind of device.
+        fuses_for_gpu: Whether to make the passes that depend on the kind of device.
     """
 
     def __init__(self, device: Device) -> None:
         self.device, self.arena = device, Arena(device)
         self.constants = weakref.WeakKeyDictionary[Storage, Tensor]()
         self.progress: Callable[[int, int], object] | None = None
-        self.chains_products = device.kind != "cpu"
+        self.fuses_for_gpu = device.kind != "cpu"
         self._packed = weakref.WeakValueDictionary[object, Constants]()
         self._stacks = weakref.WeakValueDictionary[tuple[View, ...], Storage]()
         plans = weakref.WeakValueDictionary[object, Prepared]()  # layers repeat their calls
@@ -71,11 +71,11 @@ class Runner:
         foreign = (step for step in steps if not step.kind._is_ours())
         fixed = outside.union(*(step.storages.values() for step in foreign))
         steps = without_nan_masks(without_repeats(steps, fixed), fixed, self.device.info)
-        if self.chains_products:
+        if self.fuses_for_gpu:
             steps = with_attention(steps, fixed, self.device.info)
         steps = with_chains(with_epilogues(steps, fixed), fixed, self.device.info)
         steps = without_copies(with_channels_last(steps, fixed), fixed)
-        if self.chains_products:
+        if self.fuses_for_gpu:
             steps = with_chained_products(steps, fixed, self.device.info)
             steps = with_stacked_products(steps, fixed, self.is_constant, self._stacked)
         steps = with_stacked_copies(steps)

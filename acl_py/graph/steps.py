@@ -112,7 +112,7 @@ def users(steps: Iterable[Step]) -> dict[Storage, list[tuple[Step, View]]]:
 def sole_source(
     view: View, uses: Mapping[Storage, Sequence[tuple[Step, View]]], outside: Collection[Storage]
 ) -> Step | None:
-    """The step that writes just this view, if its buffer is then read only once."""
+    """The step that writes just this view, if its buffer has only one other use."""
     (writer, written), *readers = uses[view.storage]
     is_own = view.storage not in outside and len(readers) == 1 and written == view
     return writer if is_own and view in writer.outputs else None

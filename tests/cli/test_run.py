@@ -77,7 +77,7 @@ def test_a_product_that_one_device_fuses_is_not_blamed(run, monkeypatch):
 
     def first_as_a_gpu(runner, device):
         begin(runner, device)
-        runner.chains_products = not runners
+        runner.fuses_for_gpu = not runners
         runners.append(runner)
 
     def faulty(runner, storage):

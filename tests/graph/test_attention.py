@@ -60,8 +60,9 @@ def test_every_number_is_taken_on_and_heads_may_share_keys():
     assert kernels(graph, result) == ["attention"]
 
 
-@pytest.mark.parametrize("zeroes_nan", [False, True])
-def test_rows_that_are_masked_or_not_finite(zeroes_nan):
+@pytest.mark.parametrize(("zeroes_nan", "wide"), [(False, False), (True, True)])
+def test_rows_that_are_masked_or_not_finite(zeroes_nan, wide, monkeypatch):
+    monkeypatch.setattr("acl_py.kernels.core.prepared.needs_wide", lambda config: wide)
     graph, mask, values = Builder(), np.triu(np.full((20, 20), -np.inf, "float32"), 1), drawn(20, 3)
     mask[3], mask[5, 2], mask[7, 0], values[19, 0] = -np.inf, np.nan, np.inf, np.inf
     scores = scores_of(graph, heads(graph, 20, 4), heads(graph, 20, 4))

@@ -192,3 +192,12 @@ def test_buffers_in_use_together_never_meet(drawn):
         used |= own
     steps = [step for step, _ in used]
     assert largest_live_set(buffers) == max(map(steps.count, set(steps)), default=0)
+
+
+def test_the_only_inner_buffer_may_be_empty():
+    graph = Builder()
+    graph.call(acl.UnaryKernel, graph.input(values(0)), operation="abs")
+    assert (
+        len(graph.staged(graph.call(acl.UnaryKernel, graph.input(values(3)), operation="abs"))[1])
+        == 2
+    )

@@ -1,12 +1,13 @@
-// A team takes a row of queries, and a work-group ROWS rows of one matrix. Its keys, and then its
-// values, pass through local memory in tiles. There are at most LONGEST, and DOT_BLOCK terms in one.
+// A TEAM of work-items takes a row of queries, and a work-group ROWS rows of one matrix. The keys,
+// and then the values, pass through local memory in tiles of KEYS x TEAM. Each of a team adds up a
+// RUN of the softmax's terms.
+//
+// Tiles are padded with zeros, which can change only the sign of a sum that is zero. Adding it to
+// `total`, or taking its exponential, leaves no trace of that.
 
 #define OPERANDS 5
 #include "../../kernels/softmax/formula.cl"
 
-#define TEAM 32
-#define KEYS 128  // of a tile, each with TEAM terms or columns
-#define RUN 16  // scores that a work-item adds up
 #define LONGEST (TEAM * RUN)
 #define EACH(i, count) UNROLL for (uint i = 0; i < (count); i++)
 
@@ -19,33 +20,33 @@ typedef struct {
     idx height, depth, length, width, has_mask;
 } Layout;
 
-typedef struct { float queries, keys, product, divisor; } Numbers;
+typedef struct { float query_factor, key_factor, factor, divisor; } Numbers;
 
 // The spare column is against bank conflicts.
-typedef struct { float key[KEYS][TEAM + 1], query[ROWS][TEAM]; } Tile;
+typedef struct { float of[KEYS][TEAM + 1], query[ROWS][TEAM]; } Tile;
 
-// A work-item's part of a tile, whose column has this many `keys`. It shares out zeros for the rest.
-typedef struct { float key[KEYS / ROWS], query; idx keys; } Part;
+// A work-item's part of one column of a tile. Only the column's first `count` elements exist.
+typedef struct { float of[KEYS / ROWS], query; idx count; } Part;
 
 #define OWN_TEAM ((uint)get_local_id(0) / TEAM)
 #define LANE ((uint)get_local_id(0) % TEAM)
-#define HAS_KEY(i) (i * ROWS + OWN_TEAM < part->keys)
+#define HAS_KEY(i) (i * ROWS + OWN_TEAM < part->count)
 
 // Of a matrix with `keys` x `columns` elements left.
 INLINE void load(Part *part, global const float *from, idx at, idx pitch, idx step, idx keys,
                  idx columns)
 {
     idx own = at + OWN_TEAM * pitch + LANE * step;
-    part->keys = LANE < columns ? keys : 0;
-    EACH(i, KEYS / ROWS) part->key[i] = from[HAS_KEY(i) ? own : at], own += ROWS * pitch;
+    part->count = LANE < columns ? keys : 0;
+    EACH(i, KEYS / ROWS) part->of[i] = from[HAS_KEY(i) ? own : at], own += ROWS * pitch;
 }
 
 INLINE void share_out(local Tile *tile, const Part *part, float factor, float query_factor)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(i, KEYS / ROWS)
-        tile->key[i * ROWS + OWN_TEAM][LANE] = HAS_KEY(i) ? part->key[i] * factor : 0;
-    tile->query[OWN_TEAM][LANE] = part->keys ? part->query * query_factor : 0;
+        tile->of[i * ROWS + OWN_TEAM][LANE] = HAS_KEY(i) ? part->of[i] * factor : 0;
+    tile->query[OWN_TEAM][LANE] = part->count ? part->query * query_factor : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -97,15 +98,15 @@ void attention(Layout p, Numbers numbers, global const float *restrict queries,
         EACH_KEY(j) if (p.has_mask && first + j * TEAM + LANE < length)
             addend[j] = mask[IN_ROW(MASK, first + j * TEAM + LANE)];
         for (idx k = 0; k < p.depth; k += TEAM) {
-            share_out(&tile, &next, numbers.keys, numbers.queries);
+            share_out(&tile, &next, numbers.key_factor, numbers.query_factor);
             const bool is_last = k + TEAM >= p.depth;
             if (is_last && first + KEYS >= p.length) LOAD_VALUES(0, 0);
             else LOAD_KEYS(is_last ? first + KEYS : first, is_last ? 0 : k + TEAM);
             EACH_KEY(j) IN_ORDER EACH(t, TEAM) sum[j] =
-                multiply_add(tile.query[OWN_TEAM][t], tile.key[j * TEAM + LANE][t], sum[j]);
+                multiply_add(tile.query[OWN_TEAM][t], tile.of[j * TEAM + LANE][t], sum[j]);
         }
         EACH_KEY(j) if (first + j * TEAM + LANE < length) {
-            float score = sum[j] * numbers.product;
+            float score = sum[j] * numbers.factor;
             if (numbers.divisor != 1) score = exact_divide(score, numbers.divisor);
             scores[first + j * TEAM + LANE] = score += addend[j];
             largest = COMBINE(BY_MAXIMUM, largest, score);
@@ -130,7 +131,7 @@ void attention(Layout p, Numbers numbers, global const float *restrict queries,
             if (first % DOT_BLOCK == 0) total += sum, sum = 0;
             EACH_KEY(j) IN_ORDER EACH(t, TEAM / 4) {
                 const float4 weights = rows[OWN_TEAM][(first + j * TEAM) / 4 + t];
-#define ADD(i) sum = multiply_add(weights.s##i, tile.key[j * TEAM + 4 * t + i][LANE], sum)
+#define ADD(i) sum = multiply_add(weights.s##i, tile.of[j * TEAM + 4 * t + i][LANE], sum)
                 ADD(0), ADD(1), ADD(2), ADD(3);
             }
         }

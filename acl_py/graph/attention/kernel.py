@@ -16,7 +16,7 @@ from acl_py.strides import Region
 from acl_py.tensor_info import TensorInfo
 from acl_py.validate import Config, DeviceInfo, OptionalInput
 
-_TEAM, _KEYS, _LONGEST = 32, 128, 512  # as in kernel.cl
+_TEAM, _KEYS, _RUN = 32, 128, 16  # see kernel.cl
 _LOCAL_BYTES = 36 * 1024
 # Of all rows, for each compute unit. More take longer on an H200 than three launches do.
 _MOST_TILES = 96
@@ -24,10 +24,9 @@ _MOST_TILES = 96
 
 @attrs.frozen
 class AttentionConfig(Config):
-    """Its operands are float32.
+    """Its operands are float32, and the device's rules have accepted each of its parts.
 
-    Attributes:
-        numbers: The factors of queries, of keys and of their product, and then its divisor.
+    The product of the scaled queries and keys is multiplied by `factor`, and then divided.
     """
 
     op, _is_listed = "attention", False
@@ -37,24 +36,28 @@ class AttentionConfig(Config):
     values: TensorInfo
     mask: OptionalInput
     dst: TensorInfo
-    numbers: tuple[float, ...] = attrs.field(kw_only=True)
+    query_factor: float = attrs.field(kw_only=True)
+    key_factor: float = attrs.field(kw_only=True)
+    factor: float = attrs.field(kw_only=True)
+    divisor: float = attrs.field(kw_only=True)
     zeroes_nan: bool = attrs.field(kw_only=True)
 
 
-def is_worthwhile(config: AttentionConfig, device: DeviceInfo) -> bool:
-    """Whether the kernel can run it, and saves time."""
-    (*rows, width), (depth, length) = config.dst.sizes, config.keys.sizes[-2:]
-    tiles = (
-        math.prod(rows) * ceildiv(length, _KEYS) * (ceildiv(depth, _TEAM) + ceildiv(width, _TEAM))
-    )
+def can_run(config: AttentionConfig, device: DeviceInfo) -> bool:
+    depth, length = config.keys.sizes[-2:]
     has_room = device.max_group >= GROUP and device.local_memory >= _LOCAL_BYTES
-    fits = 0 < depth <= DOT_BLOCK and 0 < length <= _LONGEST and config.dst.size > 0
-    return has_room and fits and tiles <= _MOST_TILES * device.compute_units
+    return has_room and 0 < depth <= DOT_BLOCK and 0 < length <= _TEAM * _RUN
+
+
+def saves_time(config: AttentionConfig, device: DeviceInfo) -> bool:
+    (*rows, width), (depth, length) = config.dst.sizes, config.keys.sizes[-2:]
+    tiles = ceildiv(length, _KEYS) * (ceildiv(depth, _TEAM) + ceildiv(width, _TEAM))
+    return math.prod(rows) * tiles <= _MOST_TILES * device.compute_units
 
 
 def _macros(job: Job[AttentionConfig]) -> Macros:
-    softmax = {"LOG": False, "ZEROES_NAN": job.config.zeroes_nan}
-    sizes = {"ROWS": job.group // _TEAM, "DOT_BLOCK": DOT_BLOCK}
+    softmax = {"LOG": False, "ZEROES_NAN": job.config.zeroes_nan, "DOT_BLOCK": DOT_BLOCK}
+    sizes = {"TEAM": _TEAM, "KEYS": _KEYS, "RUN": _RUN, "ROWS": job.group // _TEAM}
     return {**element(job.config.queries.dtype), "VALUE": "float", **softmax, **sizes}
 
 
@@ -76,7 +79,8 @@ def _plan(job: Job[AttentionConfig], plan: Plan) -> None:
     bands = ceildiv(height, job.group // _TEAM)
     sizes = height, depth, length, width
     layout = Fields(walk, Divisor(bands), *strides, *sizes, bool(config.mask))
-    numbers = np.void(np.array(config.numbers, np.float32).tobytes())
+    scales = config.query_factor, config.key_factor, config.factor, config.divisor
+    numbers = np.void(np.array(scales, np.float32).tobytes())
     buffers = (plan.operand(name) if name in config.operands else None for name in names)
     plan.launch(_PROGRAM, "attention", walk.count * bands * job.group, layout, numbers, *buffers)
 
