@@ -122,6 +122,7 @@ def test_columns_packs_only_what_fits(rhs, is_packed):
     ("m", "k", "n", "variant"),
     [
         (4096, 4096, 4096, "large_tiles"),
+        (8224, 1536, 384, "tiles"),  # three large ones for each compute unit would take two turns
         (65536, 64, 64, "tiles"),
         (196, 256, 1024, "medium_tiles"),
         (128, 384, 384, "small_tiles"),

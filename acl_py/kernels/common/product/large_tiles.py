@@ -76,4 +76,5 @@ def _in_runs(job: Job[Any], product: Product) -> bool:
 def _seconds(job: Job[Any], product: Product) -> float:
     rate = _RATE if job.device.ptx >= 80 else _RATE / 2  # a guess, without background copies
     groups = ceildiv(_items(product) // _ITEMS, job.device.compute_units)
+    groups += groups % 2 * (groups > 1)  # two run at once, and the odd one takes as long
     return job.seconds() + (product.depth + _ENDS) * groups * _HEIGHT * _WIDTH / rate
