@@ -53,18 +53,15 @@ def without_nan_masks(
 
     If that number is 0, and nothing else reads x, the softmax is that step.
     """
-    tests = {
-        s.outputs[0]: s for s in steps if s.config.op == "unary" and s.config.operation == "isnan"
-    }
-    if not tests:
+    if not any(map(_is_nan_test, steps)):
         return list(steps)
     uses, fused = users(steps), dict[Step, Step]()
     for step in steps:
         fused[step] = step
-        if step.config.op != "where" or (test := tests.get(mask := step.inputs[0])) is None:
+        test = sole_source(step.inputs[0], uses, outside) if step.config.op == "where" else None
+        if not (test and _is_nan_test(test)):
             continue
-        is_own = mask.storage not in outside and len(uses[mask.storage]) == 2
-        if is_own and (both := replacing_nan(test, step)) and runs_on(both.config, device):
+        if (both := replacing_nan(test, step)) and runs_on(both.config, device):
             del fused[test]
             fused[step] = both
             (x,), (writer, _) = test.inputs, uses[test.storages["src"]][0]
@@ -73,6 +70,10 @@ def without_nan_masks(
                 del fused[writer]
                 fused[step] = masked
     return list(fused.values())
+
+
+def _is_nan_test(step: Step) -> bool:
+    return bool(step.config.op == "unary" and step.config.operation == "isnan")
 
 
 def _masked(softmax: Step, mask: Step) -> Step | None:

@@ -129,9 +129,6 @@ def conform(
 
 
 def _read_attributes(node: NodeLowering, signature: _Signature) -> None:
-    if not (node.node.proto.attribute or signature.required):
-        node.attributes = dict(signature.defaults)
-        return
     given, defined = {text(a.name): a for a in node.node.proto.attribute}, signature.attributes
     faults = {
         "missing": [name for name in signature.required if name not in given],

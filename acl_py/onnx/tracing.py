@@ -278,10 +278,6 @@ def versions(op: str) -> frozenset[int]:
 
 
 def _verdict(lowering: NodeLowering, *, checked: bool) -> Verdict:
-    if checked and not (
-        lowering.violations or lowering.warnings or lowering.deferred or lowering.inner
-    ):
-        return Verdict.ACCEPTED
     found = {
         Verdict.REFUSED: lowering.violations,
         Verdict.NOT_CHECKED: not checked,

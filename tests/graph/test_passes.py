@@ -197,7 +197,5 @@ def test_buffers_in_use_together_never_meet(drawn):
 def test_the_only_inner_buffer_may_be_empty():
     graph = Builder()
     graph.call(acl.UnaryKernel, graph.input(values(0)), operation="abs")
-    assert (
-        len(graph.staged(graph.call(acl.UnaryKernel, graph.input(values(3)), operation="abs"))[1])
-        == 2
-    )
+    result = graph.call(acl.UnaryKernel, graph.input(values(3)), operation="abs")
+    assert len(graph.staged(result)[1]) == 2

@@ -20,8 +20,7 @@ def require_flags(**flags: object) -> None:
 def native(array: ArrayLike) -> NDArray[Any]:
     """The array in the machine's byte order."""
     values = np.asarray(array)
-    if values.dtype.kind not in "biuf":
-        raise ValueError(f"unsupported dtype {values.dtype}")
+    require(values.dtype.kind in "biuf", f"unsupported dtype {values.dtype}")
     return values.astype(values.dtype.newbyteorder("="), copy=False)
 
 

@@ -1,6 +1,5 @@
 """The host half of product.cl: a job as batches of matrix products."""
 
-import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -164,12 +163,7 @@ class Product:
 
 def names(config: Any) -> Mapping[int, str]:
     """What the operator calls each operand. It lists them in our order, but for dst."""
-    return _numbered(config.schema().operands)
-
-
-@functools.cache
-def _numbered(given: tuple[str, ...]) -> Mapping[int, str]:
-    *inputs, dst = given
+    *inputs, dst = config.schema().operands
     return dict(enumerate(name for name in (dst, *inputs) if name not in CHAIN_INPUTS))
 
 
